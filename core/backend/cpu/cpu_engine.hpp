@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/backend/engine.hpp"
+
+namespace tombola {
+
+std::unique_ptr<Engine> make_cpu_engine(int threads, const Program& program);
+
+}  // namespace tombola

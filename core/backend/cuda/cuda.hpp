@@ -1,0 +1,31 @@
+// The CUDA backend. The driver and NVRTC are loaded on first use, so one program runs with or
+// without them. A build without CUDA has absent.cpp in place of the rest of this folder.
+#pragma once
+
+#include "core/backend/engine.hpp"
+
+namespace tombola {
+
+struct GpuSurvey {
+  std::vector<std::string> names;
+  /// Why there are none.
+  std::string problem;
+};
+
+GpuSurvey survey_gpus();
+std::unique_ptr<Engine> make_gpu_engine(int gpu, const Program& program);
+
+/// Such as "13.0"; nothing if NVRTC cannot be loaded.
+std::optional<std::string> nvrtc_version();
+
+struct GpuTarget {
+  /// 90 for sm_90.
+  int architecture;
+  /// The 32-bit counters that a thread block may keep in shared memory.
+  u64 shared_words;
+};
+
+/// A cubin. This needs no GPU.
+std::pair<std::string, Effort> compile_for_gpu(const Unit& unit, const GpuTarget& target);
+
+}  // namespace tombola

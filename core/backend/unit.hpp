@@ -1,0 +1,31 @@
+// Something to compile, for either device.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/support/error.hpp"
+
+namespace tombola {
+
+struct Unit {
+  /// It includes embedded headers by name.
+  std::string source;
+  /// The user's plugins. The compiler is told to read them first, so no path enters the source.
+  std::vector<std::string> plugin_headers;
+  /// Their text and that of all they include, which the cache must know.
+  std::vector<std::shared_ptr<const Source>> plugin_sources;
+  /// Whether it runs so briefly that compiling fast matters more than running fast.
+  bool hurried = false;
+};
+
+/// What getting compiled code took.
+struct Effort {
+  bool compiled = false;
+  double seconds = 0;
+};
+
+/// Blames the user's plugins if the compiler's log names one, and else the machine.
+[[noreturn]] void fail_to_compile(const Unit& unit, std::string_view compiler, const std::string& log);
+
+}  // namespace tombola

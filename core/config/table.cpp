@@ -1,0 +1,143 @@
+#include "core/config/table.hpp"
+
+#include <algorithm>
+
+#include "core/config/cell_number.hpp"
+#include "core/support/text.hpp"
+
+namespace tombola {
+
+Table::Table(std::shared_ptr<const Source> source, TableOptions options, const Position& position)
+    : source_(std::move(source)), options_(std::move(options)), grid_(read_grid(source_, options_)) {
+  for (std::size_t column = 0; column < column_count(); ++column) {
+    std::size_t numbers = 0;
+    std::size_t present = 0;
+    for (const Row& row : grid_.rows) {
+      present += is_missing(row[column].text) ? 0 : 1;
+      numbers += is_cell_number(row[column].text) ? 1 : 0;
+    }
+    numeric_.push_back(2 * numbers >= present && !name(column).empty());
+  }
+  for (const std::string& text : options_.text_columns) numeric_[find(text, position)] = false;
+}
+
+std::vector<std::string> Table::names() const {
+  std::vector<std::string> names;
+  for (const Cell& cell : grid_.header) {
+    if (!cell.text.empty()) names.push_back(cell.text);
+  }
+  return names;
+}
+
+std::size_t Table::find(const std::string& name, const Position& position) const {
+  const auto matches = std::ranges::count(grid_.header, name, &Cell::text);
+  if (matches == 0) {
+    fail(position, "{} has no column '{}'{}", file(), printable(name),
+         suggestion(name, names(), "columns"));
+  }
+  if (matches > 1) fail(position, "{} has {} columns named '{}'", file(), matches, printable(name));
+  return std::ranges::find(grid_.header, name, &Cell::text) - grid_.header.begin();
+}
+
+bool Table::is_numeric(std::size_t column) const { return numeric_[column]; }
+
+void Table::require_no_numbers(std::size_t column) const {
+  if (name(column).empty() || std::ranges::count(options_.text_columns, name(column)) > 0) return;
+  for (const Row& row : grid_.rows) {
+    if (!is_cell_number(row[column].text)) continue;
+    fail({source_, row[column].offset},
+         "column '{0}' is mostly text, but holds this number; mend it, or give text=\"{0}\"",
+         printable(name(column)));
+  }
+}
+
+void Table::use(const std::vector<std::size_t>& columns) {
+  const std::size_t dropped_before = dropped_;
+  const bool used_before = !used_.empty();
+  for (const std::size_t column : columns) {
+    if (!used_.insert(column).second) continue;
+    const auto is_bad = [&](const Row& row) {
+      const std::string& text = row[column].text;
+      return numeric_[column] ? !is_cell_number(text) : text.empty();
+    };
+    if (options_.drop_missing) {
+      dropped_ += std::erase_if(grid_.rows, is_bad);
+      if (!grid_.rows.empty()) continue;
+      fail({source_, grid_.header[column].offset}, "no row is left once those without a value in "
+           "column '{}' are dropped", printable(name(column)));
+    }
+    const auto bad = std::ranges::find_if(grid_.rows, is_bad);
+    if (bad == grid_.rows.end()) continue;
+    const Cell& cell = (*bad)[column];
+    if (is_missing(cell.text)) {
+      fail({source_, cell.offset}, "column '{}' has no value here; fill it in, or give "
+           "missing=drop to leave out such rows", printable(name(column)));
+    }
+    fail({source_, cell.offset},
+         "column '{0}' holds numbers, but '{1}' is not one; mend it, give missing=drop to leave "
+         "out such rows, or give text=\"{0}\" to read the column as text",
+         printable(name(column)), printable(cell.text.substr(0, 80)));
+  }
+  if (used_before && dropped_ > dropped_before) throw RowsDropped();
+}
+
+std::optional<char> Table::proven_decimal(std::size_t column) const {
+  for (const Row& row : grid_.rows) {
+    const std::string& text = row[column].text;
+    if (text.find_first_of(".,") == std::string::npos) continue;
+    const bool point = cell_number(text, '.').has_value();
+    if (point != cell_number(text, ',').has_value()) return point ? '.' : ',';
+  }
+  return std::nullopt;
+}
+
+char Table::decimal_of(std::size_t column) const {
+  if (options_.decimal) return *options_.decimal;
+  if (const std::optional<char> own = proven_decimal(column)) return *own;
+  const auto doubtful = std::ranges::find_if(grid_.rows, [&](const Row& row) {
+    return row[column].text.find_first_of(".,") != std::string::npos;
+  });
+  if (doubtful == grid_.rows.end()) return '.';
+
+  std::set<char> proven;
+  for (std::size_t other = 0; other < column_count(); ++other) {
+    if (!numeric_[other]) continue;
+    if (const std::optional<char> mark = proven_decimal(other)) proven.insert(*mark);
+  }
+  if (proven.size() == 1) return *proven.begin();
+  const Cell& cell = (*doubtful)[column];
+  // Points part thousands only where commas are decimal, and such files use semicolons.
+  const bool has_comma = std::ranges::any_of(grid_.rows, [&](const Row& row) {
+    return row[column].text.find(',') != std::string::npos;
+  });
+  if (!has_comma && grid_.delimiter != ';' && proven.empty()) return '.';
+  fail({source_, cell.offset},
+       "'{}' in column '{}' is ambiguous: it may be {} or {}; give decimal=\".\" or decimal=\",\"",
+       cell.text, printable(name(column)), number_text(cell_number(cell.text, '.').value_or(0)),
+       number_text(cell_number(cell.text, ',').value_or(0)));
+}
+
+std::vector<double> Table::numbers(std::size_t column) const {
+  const char decimal = decimal_of(column);
+  std::vector<double> numbers;
+  numbers.reserve(rows());
+  for (const Row& row : grid_.rows) {
+    const std::optional<double> number = cell_number(row[column].text, decimal);
+    if (!number) {
+      fail({source_, row[column].offset},
+           "'{}' is not a number in column '{}', whose decimal mark is '{}'", row[column].text,
+           printable(name(column)), decimal);
+    }
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+std::vector<std::string> Table::texts(std::size_t column) const {
+  std::vector<std::string> texts;
+  texts.reserve(rows());
+  for (const Row& row : grid_.rows) texts.push_back(row[column].text);
+  return texts;
+}
+
+}  // namespace tombola

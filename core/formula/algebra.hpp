@@ -1,0 +1,24 @@
+// Set-up algebra. Eigen is slow to compile, so it stays behind these functions.
+#pragma once
+
+#include "core/formula/value.hpp"
+#include "core/support/error.hpp"
+
+namespace tombola {
+
+/// The x of least norm that minimises |a x - b|. `b` is a vector or a matrix.
+Value least_squares(const Value& a, const Value& b);
+
+enum class Factoring {
+  /// Lower triangular, so that item k depends on the first k + 1 normals alone.
+  triangular,
+  /// Principal components, the largest first, which suits quasi-random points.
+  principal,
+};
+
+/// An F with F F' = covariance, which may be singular. Fails, naming `what` and the entry or
+/// eigenvalue, unless it is symmetric and positive semi-definite.
+Value covariance_factor(const Value& covariance, Factoring how, std::string_view what,
+                        const Position& position);
+
+}  // namespace tombola

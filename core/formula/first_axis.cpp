@@ -1,0 +1,182 @@
+// Functions over the first axis: reductions, running totals and sorting.
+#include <cmath>
+
+#include "core/formula/array_functions.hpp"
+#include "core/formula/group_sums.hpp"
+#include "core/formula/indexing.hpp"
+#include "core/formula/operations.hpp"
+
+namespace tombola {
+namespace {
+
+/// What is left of x's axes once the first is reduced.
+Term reduced(const Term& x, NodeId node) { return {node, {x.axes[1], {}}}; }
+
+NodeId with_identity(Graph& graph, const Term& x, std::string_view function) {
+  return filled(graph, x, graph.literal(identity_of(item_function(function))));
+}
+
+Term fold(Graph& graph, const Term& x, std::string_view function) {
+  return reduced(x, graph.reduce(function, with_identity(graph, x, function)));
+}
+
+Term running(Graph& graph, const Term& x, std::string_view function) {
+  const NodeId items = with_identity(graph, x, function);
+  return x.with(graph.add({.op = Op::scan,
+                           .arguments = {items},
+                           .shape = graph[items].shape,
+                           .function = &item_function(function),
+                           .wide = graph[items].wide || graph[items].truth}));
+}
+
+Term mean_of(Graph& graph, const Term& x) {
+  return reduced(x, graph.map("/", {sum_of(graph, x).node, length_of(graph, x)}));
+}
+
+/// `plain`, once a faster form of it is noted if there is one.
+Term with_shortcut(Graph& graph, const Term& x, GroupStatistic statistic, Term plain) {
+  offer_shortcut(graph, x, statistic, plain.node);
+  return plain;
+}
+
+Term variance_of(Graph& graph, const Term& x) {
+  const NodeId centred = deviations(graph, x).node;
+  const Term squares = with_shortcut(graph, x, GroupStatistic::squared_deviations,
+                                     sum_of(graph, x.with(graph.map("*", {centred, centred}))));
+  const NodeId freedom = graph.map("-", {length_of(graph, x), graph.literal(1)});
+  return squares.with(graph.map("/", {squares.node, graph.map("maximum", {freedom, graph.literal(0)})}));
+}
+
+/// Sorted, with what is not selected last.
+NodeId sorted_items(Graph& graph, const Term& x) { return graph.sort(with_identity(graph, x, "minimum")); }
+
+Term median_of(Graph& graph, const Term& x) {
+  const NodeId sorted = sorted_items(graph, x);
+  const auto middle = [&](double shift) {
+    const NodeId count = graph.map("-", {length_of(graph, x), graph.literal(shift)});
+    const NodeId item = graph.checked_gather(sorted, graph.map("//", {count, graph.literal(2)}));
+    return graph.map("*", {item, graph.literal(0.5)});
+  };
+  return reduced(x, graph.map("+", {middle(1), middle(0)}));
+}
+
+Term sort_of(Graph& graph, const Term& x) {
+  Term result = x.with(sorted_items(graph, x));
+  if (graph[x.node].truth) result.node = graph.map("truth", {result.node});
+  result.axes[0] = {};
+  if (x.axes[0].mask) result.axes[0].mask = leading(graph, graph[x.node].shape.rows, length_of(graph, x));
+  return result;
+}
+
+Term order_of(Graph& graph, const Term& x) {
+  Term result = compacted(graph, x);
+  const NodeId keys = with_identity(graph, result, "minimum");
+  result.axes[0].labels = nullptr;
+  return result.with(
+      graph.add({.op = Op::order, .arguments = {keys}, .shape = graph[keys].shape, .wide = true}));
+}
+
+Term rank_of(Graph& graph, const Term& x) {
+  const NodeId sorted = sorted_items(graph, x);
+  const NodeId last = graph.map("minimum", {graph.search(sorted, x.node, false), length_of(graph, x)});
+  const NodeId first = graph.map("+", {graph.search(sorted, x.node, true), graph.literal(1)});
+  return x.with(graph.map("*", {graph.map("+", {first, last}), graph.literal(0.5)}));
+}
+
+Term differences_of(Graph& graph, const Term& x) {
+  const Term packed = compacted(graph, x);
+  const i64 n = std::max<i64>(graph[x.node].shape.rows - 1, 0);
+  const NodeId earlier = graph.counting(n);
+  const NodeId later = graph.map("+", {earlier, graph.literal(1)});
+  Term result = x.with(graph.map("-", {graph.gather(packed.node, later), graph.gather(packed.node, earlier)}));
+  result.axes[0] = {};
+  if (x.axes[0].mask) result.axes[0].mask = graph.map("<", {later, length_of(graph, x)});
+  return result;
+}
+
+/// `any` is the greatest of the truth values, and `all` the least.
+Term quantified(Graph& graph, const Term& x, bool every) {
+  const NodeId start = graph.literal({{}, {every ? 1.0 : 0.0}}, true);
+  const NodeId truths = filled(graph, x.with(graph.map("truth", {x.node})), start);
+  const NodeId extreme = graph.reduce(every ? "minimum" : "maximum", truths);
+  return reduced(x, graph.map("<", {graph.literal(0), extreme}));
+}
+
+ArrayFunction along(const std::string& name, std::string summary, Term (*f)(Graph&, const Term&)) {
+  return array_function(name, "x", std::move(summary), [f](Lowering& lowering, const Arguments& arguments) {
+    return f(lowering.graph(), first_axis_argument(lowering, arguments, "x"));
+  });
+}
+
+ArrayFunction extreme(const std::string& name, const std::string& function, std::string summary) {
+  return {name, "x, ...", std::move(summary), [function](Lowering& lowering, const Formula& call) {
+            if (call.parts.size() < 2) {
+              return fold(lowering.graph(), first_axis_argument(lowering, {call, "x"}, "x"), function);
+            }
+            std::optional<Term> result;
+            for (const Formula& part : call.parts) {
+              if (!part.keyword.empty()) fail(part.position, "{} takes no named arguments", call.text);
+              const Term next = lowering.numbers(part);
+              result = result ? lowering.apply(item_function(function), {*result, next}, call.position) : next;
+            }
+            return result.value();
+          }};
+}
+
+Term length(Lowering& lowering, const Arguments& arguments) {
+  const Term x = lowering.array(arguments["x"]);
+  if (lowering.shape(x).rank == 0) first_axis_argument(lowering, arguments, "x");
+  return {length_of(lowering.graph(), x)};
+}
+
+}  // namespace
+
+Term first_axis_argument(Lowering& lowering, const Arguments& arguments, const std::string& parameter) {
+  Term x = lowering.numbers(arguments[parameter]);
+  if (lowering.shape(x).rank == 0) {
+    fail(arguments.call().position,
+         "here {} works over the items of a vector, but this is a single number; to reduce over "
+         "samples, make it the outermost call of an entry in outputs", arguments.call().text);
+  }
+  return x;
+}
+
+Term sum_of(Graph& graph, const Term& x) { return fold(graph, x, "+"); }
+
+Term deviations(Graph& graph, const Term& x) {
+  // Measured from the first item before the mean, so that equal items deviate by exactly zero.
+  const Term shifted =
+      x.axes[0].mask || !graph[x.node].constant() || graph[x.node].shape.rows == 0
+          ? x
+          : x.with(graph.map("-", {x.node, graph.gather(x.node, graph.literal(0))}));
+  return x.with(graph.map("-", {shifted.node, mean_of(graph, shifted).node}));
+}
+
+std::vector<ArrayFunction> first_axis_functions() {
+  using X = const Term&;
+  return {
+      along("sum", "The sum of the items, or of each column.",
+            [](Graph& g, X x) { return with_shortcut(g, x, GroupStatistic::sum, sum_of(g, x)); }),
+      along("prod", "The product of the items, or of each column.",
+            [](Graph& g, X x) { return fold(g, x, "*"); }),
+      along("mean", "The mean of the items, or of each column.",
+            [](Graph& g, X x) { return with_shortcut(g, x, GroupStatistic::mean, mean_of(g, x)); }),
+      along("var", "The variance of the items, or of each column, dividing by n - 1.", variance_of),
+      along("sd", "The square root of var.",
+            [](Graph& g, X x) { return reduced(x, g.map("sqrt", {variance_of(g, x).node})); }),
+      extreme("min", "minimum", "The least item; or item by item, the least of several arguments."),
+      extreme("max", "maximum", "The greatest item; or item by item, the greatest of several arguments."),
+      along("median", "The middle item, or the mean of the middle two.", median_of),
+      along("any", "Whether some item is true.", [](Graph& g, X x) { return quantified(g, x, false); }),
+      along("all", "Whether every item is true.", [](Graph& g, X x) { return quantified(g, x, true); }),
+      array_function("len", "x", "The number of items or rows.", length),
+      along("cumsum", "The running sums.", [](Graph& g, X x) { return running(g, x, "+"); }),
+      along("cumprod", "The running products.", [](Graph& g, X x) { return running(g, x, "*"); }),
+      along("diff", "Each item less the one before it.", differences_of),
+      along("sort", "The items, or each column, in ascending order.", sort_of),
+      along("order", "The indices that sort x; equal items keep their order.", order_of),
+      along("rank", "Each item's place from 1 in ascending order; ties get their average.", rank_of),
+  };
+}
+
+}  // namespace tombola

@@ -1,0 +1,103 @@
+// Turns formulas into terms of the graph, checking shapes, labels and the natural mistakes.
+#pragma once
+
+#include "core/formula/syntax.hpp"
+#include "core/formula/term.hpp"
+
+namespace tombola {
+
+/// What the experiment adds to the language: its names, its files and its plugins.
+class Surroundings {
+ public:
+  Surroundings() = default;
+  Surroundings(const Surroundings&) = delete;
+  Surroundings& operator=(const Surroundings&) = delete;
+  virtual ~Surroundings() = default;
+
+  virtual std::optional<Term> lookup(const std::string& name) = 0;
+  virtual std::optional<Term> call(const Formula& call) = 0;
+  virtual std::vector<std::string> names() const = 0;
+  virtual std::vector<std::string> function_names() const = 0;
+  /// Fails with advice if the unknown function is a distribution or an output.
+  virtual void refuse_misplaced(const Formula& call) const = 0;
+};
+
+using Bindings = std::map<std::string, Term>;
+
+struct LoopEntry {
+  std::string name;
+  const Formula* call;
+};
+
+class Lowering {
+ public:
+  Lowering(Graph& graph, TextCodes& texts, Surroundings& surroundings)
+      : graph_(&graph), texts_(&texts), surroundings_(&surroundings) {}
+
+  Graph& graph() const { return *graph_; }
+  TextCodes& texts() const { return *texts_; }
+  const Node& node(const Term& term) const { return (*graph_)[term.node]; }
+  Shape shape(const Term& term) const { return node(term).shape; }
+
+  Term lower(const Formula& formula);
+  /// These fail unless the formula gives an array; an array of numbers; one whose length is the
+  /// same in every sample; one known before the run; one whole number of that kind.
+  Term array(const Formula& formula);
+  Term numbers(const Formula& formula);
+  Term whole_array(const Formula& formula, std::string_view what);
+  Term constant(const Formula& formula, std::string_view what);
+  i64 whole_number(const Formula& formula, std::string_view what, double least, double most);
+
+  /// A formula from a plugin's manifest. It sees `bindings` alone, may call the helpers of
+  /// manifests, and keeps double precision.
+  Term lower_manifest(std::string_view text, const Bindings& bindings, const Position& position);
+  bool in_manifest() const { return in_manifest_; }
+  bool is_bound(const std::string& name) const { return bindings_.contains(name); }
+
+  /// Calls of `each` that may read each other's earlier items.
+  std::vector<Term> lower_loop(const std::vector<LoopEntry>& entries);
+
+  Term apply(const Function& function, const std::vector<Term>& arguments, const Position& position);
+  Term text(const std::vector<std::string>& texts, Shape shape);
+  /// The axis that two operands share. An axis of length 1 gives way.
+  Axis pair_axes(const Term& a, int a_axis, const Term& b, int b_axis, const Position& position);
+  /// The labels that the node's items were paired with, if any were.
+  Labels paired_labels(NodeId id) const;
+
+  /// Inputs that can only be 0 or 1.
+  std::set<NodeId> binary_inputs;
+
+ private:
+  struct Loop {
+    int id;
+    i64 steps;
+    NodeId counter;
+    std::vector<LoopEntry> entries;
+    std::vector<std::optional<Term>> items;
+    std::vector<bool> begun;
+    Bindings bindings;
+  };
+
+  Term dispatch(const Formula& formula);
+  Term name(const Formula& formula);
+  Term vector(const Formula& formula);
+  Term operation(const Formula& formula);
+  Term range(const Formula& formula);
+  Term power(const Term& base, const Term& exponent, const Position& position);
+  Term equality(const Term& a, const Term& b, const Position& position);
+  Term call(const Formula& formula);
+  Term index(const Formula& formula);
+  Term loop_item(Loop& loop, std::size_t entry);
+  std::optional<Term> earlier_item(const Node& history, NodeId index);
+  void note_pairing(NodeId id, const Labels& labels);
+
+  Graph* graph_;
+  TextCodes* texts_;
+  Surroundings* surroundings_;
+  Bindings bindings_;
+  bool in_manifest_ = false;
+  std::deque<Loop> loops_;
+  std::map<NodeId, Labels> paired_labels_;
+};
+
+}  // namespace tombola

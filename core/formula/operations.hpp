@@ -1,0 +1,16 @@
+// What each array operation of the graph means, in plain loops.
+#pragma once
+
+#include <span>
+
+#include "core/formula/graph.hpp"
+
+namespace tombola {
+
+/// For every operation but leaves and loops.
+Value apply_operation(const Node& node, std::span<const SharedValue> arguments);
+
+/// What folding with the function starts from.
+double identity_of(const Function& function);
+
+}  // namespace tombola

@@ -1,0 +1,41 @@
+// Shapes, and the arrays of numbers that the host computes with.
+#pragma once
+
+#include <compare>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/kernel/scalar.hpp"
+
+namespace tombola {
+
+/// A vector of n items has n rows and one column.
+struct Shape {
+  int rank = 0;
+  i64 rows = 1;
+  i64 columns = 1;
+
+  static Shape vector(i64 n) { return {1, n, 1}; }
+  static Shape matrix(i64 rows, i64 columns) { return {2, rows, columns}; }
+
+  i64 size() const { return rows * columns; }
+  /// The shape of one item along the first axis.
+  Shape row() const { return rank == 2 ? vector(columns) : Shape(); }
+  /// "a number", "a vector of 3", "a 3 by 4 matrix"
+  std::string described() const;
+
+  auto operator<=>(const Shape&) const = default;
+};
+
+/// Items row by row. A truth value is 0, 1 or NaN, and a text is its code.
+struct Value {
+  Shape shape;
+  std::vector<double> items;
+};
+using SharedValue = std::shared_ptr<const Value>;
+
+/// The most items that an array held in memory may have.
+inline constexpr i64 most_items = i64{1} << 28;
+
+}  // namespace tombola

@@ -1,0 +1,96 @@
+// Filling, sorting and searching where each lane has an array of its own. The steps taken do not
+// depend on the values, so lanes and threads stay together.
+#pragma once
+
+#include "core/kernel/arithmetic.hpp"
+
+namespace tombola {
+
+/// Batcher's merge exchange (Knuth, TAOCP 5.2.2 M): `exchange(i, j)` must put items i < j in order.
+template <i64 Count, class F> TOMBOLA_INLINE void sorting_network(F exchange) {
+  i64 top = 1;
+  while (2 * top < Count) top *= 2;
+  for (i64 p = top; p > 0; p /= 2) {
+    i64 gap = p;
+    i64 start = 0;
+    for (i64 q = top; q >= p; q /= 2) {
+      for (i64 run = start; run + gap < Count; run += 2 * p) {
+        const i64 end = lesser(run + p, Count - gap);
+        for (i64 i = run; i < end; ++i) exchange(i, i + gap);
+      }
+      gap = q - p;
+      start = p;
+    }
+  }
+}
+
+template <i64 Count> TOMBOLA_INLINE void fill_items(Wide* items, Wide x) {
+  for (i64 i = 0; i < Count; ++i) items[i] = x;
+}
+
+/// Moves the items up one place, dropping the last, to put `x` first.
+template <i64 Count> TOMBOLA_INLINE void push_front(Wide* items, Wide x) {
+  TOMBOLA_UNROLL(16)
+  for (i64 i = Count - 1; i > 0; --i) items[i] = items[i - 1];
+  items[0] = x;
+}
+
+template <i64 Count, class T> TOMBOLA_INLINE Mask holds_nan(const T* items) {
+  Mask found(false);
+  for (i64 i = 0; i < Count; ++i) found = found || is_nan(items[i]);
+  return found;
+}
+
+template <i64 Count, class T> TOMBOLA_INLINE void spoil_items(T* items, Mask mask) {
+  if (!any(mask)) return;
+  for (i64 i = 0; i < Count; ++i) items[i] = spoil(items[i], mask);
+}
+
+/// One NaN makes every item NaN.
+template <i64 Count, class T> TOMBOLA_INLINE void sort_items(T* items) {
+  const Mask spoilt = holds_nan<Count>(items);
+  sorting_network<Count>([&](i64 i, i64 j) {
+    const T a = items[i];
+    const T b = items[j];
+    items[i] = lesser(a, b);
+    items[j] = greater(b, a);
+  });
+  spoil_items<Count>(items, spoilt);
+}
+
+/// Sorts `items`, and writes where each came from. Equal items keep their order.
+template <i64 Count, class T> TOMBOLA_INLINE void order_items(T* items, Wide* places) {
+  const Mask spoilt = holds_nan<Count>(items);
+  for (i64 i = 0; i < Count; ++i) places[i] = Wide(static_cast<double>(i));
+  sorting_network<Count>([&](i64 i, i64 j) {
+    const T a = items[i];
+    const T b = items[j];
+    const Wide from_a = places[i];
+    const Wide from_b = places[j];
+    const Mask swap = b < a || (b == a && from_b < from_a);
+    items[i] = select(swap, b, a);
+    items[j] = select(swap, a, b);
+    places[i] = select(swap, from_b, from_a);
+    places[j] = select(swap, from_a, from_b);
+  });
+  spoil_items<Count>(places, spoilt);
+}
+
+/// How many of `count` ascending items are at most `x` (or, if Strict, below it).
+template <bool Strict, class F> TOMBOLA_INLINE Bits count_before(i64 count, F item, Wide x) {
+  const auto before = [&](Bits i) { return Strict ? item(i) < x : item(i) <= x; };
+  Bits first(0);
+  for (; count > 1; count -= count / 2) {
+    const Bits middle = first + Bits(count / 2);
+    first = select(before(middle), middle, first);
+  }
+  return select(before(first), first + Bits(1), first);
+}
+
+/// The same as a number, which is NaN if `x` or the items are.
+template <bool Strict, class F> TOMBOLA_INLINE Wide search(i64 count, F item, Wide x) {
+  return spoil(small_to_double(count_before<Strict>(count, item, x)),
+               is_nan(x) || is_nan(item(Bits(0))));
+}
+
+}  // namespace tombola

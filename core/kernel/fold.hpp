@@ -1,0 +1,177 @@
+// The loop around a generated model: which samples a block holds, and which lane takes each.
+#pragma once
+
+#include "core/kernel/launch.hpp"
+#include "core/kernel/random.hpp"
+#include "core/kernel/arrays.hpp"
+#include "core/kernel/words.hpp"
+
+#if !defined(TOMBOLA_SHARED_WORDS)
+#define TOMBOLA_SHARED_WORDS 0
+#endif
+
+/// Before a loop: how many times to unroll it on each kind of device.
+#if defined(__CUDACC__)
+#define TOMBOLA_UNROLL_BY(on_cpu, on_gpu) TOMBOLA_UNROLL(on_gpu)
+#else
+#define TOMBOLA_UNROLL_BY(on_cpu, on_gpu) TOMBOLA_UNROLL(on_cpu)
+#endif
+
+namespace tombola {
+
+/// The 32-bit counters that a GPU's shared memory offers.
+inline constexpr u64 shared_capacity = TOMBOLA_SHARED_WORDS;
+
+/// Consecutive points of one replicate, reduced by one group of lanes in a fixed order.
+struct Block {
+  u64 seed;
+  u64 first_point;
+  u32 points;
+  u32 replicate;
+  u32 replicates;
+  bool contended;
+  u64* pooled;
+  u64* own;
+  u32* shared;
+  char* scratch;
+
+  /// An array in scratch memory, `offset` bytes into each lane's share.
+  template <class T> TOMBOLA_INLINE T* array(u64 offset) const {
+    return reinterpret_cast<T*>(scratch + offset * lane_count);
+  }
+};
+
+enum class Order {
+  /// Neighbouring lanes take neighbouring points.
+  side_by_side,
+  /// Each lane takes a run of points, so that it can step from one case to the next.
+  in_runs,
+  /// On a GPU the threads of a warp share one sample, and divide its long loops among them.
+  shared,
+};
+
+/// The samples in flight.
+struct Visit {
+  Mask active;
+  Bits sample;
+  Bits point;
+  /// Their probabilities, where cases are not equally likely.
+  Wide weight;
+
+  /// Cases that cannot happen take no part.
+  TOMBOLA_INLINE void weigh(Wide log_probability) {
+    weight = exp(log_probability);
+    active = active && log_probability != Wide(-infinity());
+  }
+};
+
+template <Order How, u32 Steps> class Walk {
+ public:
+  static constexpr bool alone = How == Order::shared && on_gpu;
+  static constexpr u32 width = alone ? 1 : group_size;
+  static constexpr u32 block_points = width * Steps;
+
+  TOMBOLA_INLINE explicit Walk(const Block& block)
+      : offset_(low32(place_in_group() * Bits(alone ? 0 : How == Order::in_runs ? Steps : 1))),
+        point_(Bits(block.first_point) + widen(offset_)),
+        sample_(point_ * Bits(block.replicates) + Bits(block.replicate)),
+        sample_stride_(widen(stride) * block.replicates),
+        points_(block.points),
+        steps_(lesser(Steps, (block.points + stride - 1) / stride)) {}
+
+  TOMBOLA_INLINE bool more() const { return steps_ > 0; }
+  TOMBOLA_INLINE Visit visit() const {
+    const Mask active = offset_ < Word(points_) && Mask(!alone || thread_in_group() == 0);
+    return {active, sample_, point_, Wide(1.0)};
+  }
+  TOMBOLA_INLINE void advance() {
+    offset_ += Word(stride);
+    point_ += Bits(stride);
+    sample_ += Bits(sample_stride_);
+    --steps_;
+  }
+
+ private:
+  static constexpr u32 stride = How == Order::in_runs ? 1 : width;
+
+  Word offset_;
+  Bits point_;
+  Bits sample_;
+  u64 sample_stride_;
+  u32 points_;
+  u32 steps_;
+};
+
+/// A loop that the threads sharing a sample divide starts at `thread_in_group()`, and strides so.
+inline constexpr int shared_stride = on_gpu ? group_size : 1;
+
+template <class Model, class Arguments>
+TOMBOLA_INLINE void fold_task(const Arguments& arguments, const Launch& launch, u64 task,
+                              u32* shared, char* scratch) {
+  constexpr u64 size = Model::Walk::block_points;
+  const u64 replicate = task / launch.blocks;
+  const u64 first = launch.first_point + (task % launch.blocks) * size;
+  if (launch.last_sample < replicate) return;
+  const u64 last = (launch.last_sample - replicate) / launch.replicates;
+  if (first > last) return;
+  Model::fold(arguments,
+              Block{.seed = launch.seed,
+                    .first_point = first,
+                    .points = low32(lesser(last - first, size - 1) + 1),
+                    .replicate = low32(replicate),
+                    .replicates = launch.replicates,
+                    .contended = launch.contended != 0,
+                    .pooled = launch.words,
+                    .own = launch.words + launch.pooled_words + replicate * launch.replicate_words,
+                    .shared = shared,
+                    .scratch = scratch});
+}
+
+#if defined(__CUDACC__)
+
+/// Adds counters kept in shared memory to their words, once the kernel's work is done.
+__device__ __forceinline__ void spill_counts(const u32* shared, u64 at, u64 count, u64* words) {
+  if (at + count > shared_capacity) return;
+  for (u64 i = threadIdx.x; i < count; i += blockDim.x) {
+    if (shared[at + i] != 0) add_word(words + i, shared[at + i], true);
+  }
+}
+
+template <class Model, class Arguments>
+__device__ __forceinline__ void fold_on_gpu(const Arguments& arguments, const Launch& launch,
+                                            u32 shared_words) {
+  extern __shared__ u32 shared[];
+  for (u32 i = threadIdx.x; i < shared_words; i += blockDim.x) shared[i] = 0;
+  __syncthreads();
+  const u64 thread = static_cast<u64>(blockIdx.x) * blockDim.x + threadIdx.x;
+  const u64 warps = static_cast<u64>(gridDim.x) * blockDim.x / group_size;
+  char* const scratch = launch.scratch + thread * Model::scratch_bytes;
+  for (u64 task = thread / group_size; task < launch.blocks * launch.replicates; task += warps) {
+    fold_task<Model>(arguments, launch, task, shared, scratch);
+  }
+  __syncthreads();
+  Model::spill(shared, launch.words);
+}
+
+#define TOMBOLA_ENTRY(Model, Arguments)                                                      \
+  extern "C" {                                                                               \
+  __constant__ Arguments tombola_arguments;                                                  \
+  __global__ void tombola_fold(tombola::Launch launch, tombola::u32 shared_words) {          \
+    tombola::fold_on_gpu<Model>(tombola_arguments, launch, shared_words);                    \
+  }                                                                                          \
+  }
+
+#else
+
+TOMBOLA_INLINE void spill_counts(const u32* /*shared*/, u64 /*at*/, u64 /*count*/, u64* /*words*/) {}
+
+#define TOMBOLA_ENTRY(Model, Arguments)                                                        \
+  extern "C" __attribute__((visibility("default"))) void tombola_fold(                         \
+      const void* arguments, const tombola::Launch* launch, tombola::u64 task) {               \
+    tombola::fold_task<Model>(*static_cast<const Arguments*>(arguments), *launch, task,        \
+                              nullptr, launch->scratch);                                       \
+  }
+
+#endif
+
+}  // namespace tombola

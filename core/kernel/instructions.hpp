@@ -1,0 +1,133 @@
+// One native vector, and the instructions that GCC's vector operators cannot name. Built-ins are
+// called directly because <immintrin.h> takes longer to compile than the rest of a kernel.
+#pragma once
+
+#include "core/kernel/scalar.hpp"
+
+#if defined(__AVX512DQ__) && defined(__AVX512VL__)
+#define TOMBOLA_PART_WIDTH 8
+#define TOMBOLA_EVERY_PART(x) x
+#elif defined(__AVX2__) && defined(__FMA__)
+#define TOMBOLA_PART_WIDTH 4
+#define TOMBOLA_EVERY_PART(x) x, x
+#else
+#define TOMBOLA_PART_WIDTH 2
+#define TOMBOLA_EVERY_PART(x) x, x, x, x
+#endif
+
+namespace tombola {
+
+inline constexpr int part_width = TOMBOLA_PART_WIDTH;
+
+template <class T, int Count> struct NativeVector {
+  // NOLINTNEXTLINE(modernize-use-using): GCC drops the attribute from a dependent alias.
+  typedef T Type __attribute__((vector_size(Count * sizeof(T))));
+};
+template <class T> using Part = typename NativeVector<T, part_width>::Type;
+
+template <class V> TOMBOLA_INLINE V ordered(V x) { return x; }
+TOMBOLA_INLINE Part<i64> ordered(Part<u64> x) { return reinterpret_cast<Part<i64>>(x); }
+
+template <class T> TOMBOLA_INLINE Part<T> part_load(const T* first) {
+  Part<T> result;
+  __builtin_memcpy(&result, first, sizeof(result));
+  return result;
+}
+
+template <class T> TOMBOLA_INLINE Part<T> part_gather(const T* table, Part<u64> i) {
+#if TOMBOLA_PART_WIDTH == 8
+  return Part<T>{table[i[0]], table[i[1]], table[i[2]], table[i[3]],
+                 table[i[4]], table[i[5]], table[i[6]], table[i[7]]};
+#elif TOMBOLA_PART_WIDTH == 4
+  return Part<T>{table[i[0]], table[i[1]], table[i[2]], table[i[3]]};
+#else
+  return Part<T>{table[i[0]], table[i[1]]};
+#endif
+}
+
+template <class V> TOMBOLA_INLINE V part_select(Part<i64> take, V a, V b) {
+  if constexpr (sizeof(V) < sizeof(take)) {
+    return __builtin_convertvector(take, Part<int>) < 0 ? a : b;
+  } else if constexpr (part_width == 8) {
+    return take != 0 ? a : b;
+  } else {
+    return take < 0 ? a : b;  // A blend reads the sign alone.
+  }
+}
+
+using Doubles = Part<double>;
+using HalfWords = NativeVector<int, 2 * part_width>::Type;
+using LongLongs = Part<long long>;
+
+#if TOMBOLA_PART_WIDTH == 8 && !defined(__clang__)
+
+inline constexpr int current_rounding = 4;
+TOMBOLA_INLINE u32 part_flags(Part<i64> x) { return __builtin_ia32_cvtq2mask512(LongLongs(x)); }
+TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
+  return Part<u64>(__builtin_ia32_pmuludq512_mask(HalfWords(a), HalfWords(b), LongLongs{}, 255));
+}
+TOMBOLA_INLINE Doubles part_fma(Doubles a, Doubles b, Doubles c) {
+  return __builtin_ia32_vfmaddpd512_mask(a, b, c, 255, current_rounding);
+}
+TOMBOLA_INLINE Doubles part_sqrt(Doubles x) {
+  return __builtin_ia32_sqrtpd512_mask(x, x, 255, current_rounding);
+}
+template <int Mode> TOMBOLA_INLINE Doubles part_round(Doubles x) {
+  return __builtin_ia32_rndscalepd_mask(x, Mode + 8, x, 255, current_rounding);
+}
+TOMBOLA_INLINE Doubles part_lesser(Doubles a, Doubles b) {
+  return __builtin_ia32_minpd512_mask(a, b, a, 255, current_rounding);
+}
+TOMBOLA_INLINE Doubles part_greater(Doubles a, Doubles b) {
+  return __builtin_ia32_maxpd512_mask(a, b, a, 255, current_rounding);
+}
+
+#elif TOMBOLA_PART_WIDTH == 4 && !defined(__clang__)
+
+TOMBOLA_INLINE u32 part_flags(Part<i64> x) { return __builtin_ia32_movmskpd256(Doubles(x)); }
+TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
+  return Part<u64>(__builtin_ia32_pmuludq256(HalfWords(a), HalfWords(b)));
+}
+TOMBOLA_INLINE Doubles part_fma(Doubles a, Doubles b, Doubles c) {
+  return __builtin_ia32_vfmaddpd256(a, b, c);
+}
+TOMBOLA_INLINE Doubles part_sqrt(Doubles x) { return __builtin_ia32_sqrtpd256(x); }
+template <int Mode> TOMBOLA_INLINE Doubles part_round(Doubles x) {
+  return __builtin_ia32_roundpd256(x, Mode + 8);
+}
+TOMBOLA_INLINE Doubles part_lesser(Doubles a, Doubles b) { return __builtin_ia32_minpd256(a, b); }
+TOMBOLA_INLINE Doubles part_greater(Doubles a, Doubles b) { return __builtin_ia32_maxpd256(a, b); }
+
+#else  // Other compilers and instruction sets, which find what vector forms they can.
+
+TOMBOLA_INLINE u32 part_flags(Part<i64> x) {
+  u32 flags = 0;
+  for (int i = 0; i < part_width; ++i) flags |= (x[i] < 0 ? 1U : 0U) << i;
+  return flags;
+}
+TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
+  return (a & 0xffffffffUL) * (b & 0xffffffffUL);
+}
+TOMBOLA_INLINE Doubles part_fma(Doubles a, Doubles b, Doubles c) {
+  for (int i = 0; i < part_width; ++i) c[i] = __builtin_fma(a[i], b[i], c[i]);
+  return c;
+}
+TOMBOLA_INLINE Doubles part_sqrt(Doubles x) {
+  for (int i = 0; i < part_width; ++i) x[i] = __builtin_sqrt(x[i]);
+  return x;
+}
+/// Mode 0 is to the nearest, ties to even; 1 is down; 2 is up.
+template <int Mode> TOMBOLA_INLINE Doubles part_round(Doubles x) {
+  for (int i = 0; i < part_width; ++i) {
+    if constexpr (Mode == 0) x[i] = __builtin_rint(x[i]);
+    if constexpr (Mode == 1) x[i] = __builtin_floor(x[i]);
+    if constexpr (Mode == 2) x[i] = __builtin_ceil(x[i]);
+  }
+  return x;
+}
+TOMBOLA_INLINE Doubles part_lesser(Doubles a, Doubles b) { return a < b ? a : b; }
+TOMBOLA_INLINE Doubles part_greater(Doubles a, Doubles b) { return a > b ? a : b; }
+
+#endif
+
+}  // namespace tombola

@@ -1,0 +1,55 @@
+// The types that hold one value for each of the samples in flight: 8 SIMD lanes on a CPU, one
+// thread on a GPU. Code written against them runs on both. They are not a stable interface.
+#pragma once
+
+#include "core/kernel/scalar.hpp"
+
+#if defined(__CUDACC__)
+#include "core/kernel/lanes_gpu.hpp"
+#else
+#include "core/kernel/lanes_cpu.hpp"
+#endif
+
+namespace tombola {
+
+using Wide = Lanes<double>;
+using Single = Lanes<float>;
+using Bits = Lanes<u64>;
+
+/// A whole number below 2^52 as a double: it is the mantissa of 2^52 + x.
+template <class B> TOMBOLA_INLINE auto small_to_double(B x) {
+  return from_bits(x | B(0x433UL << 52)) - 0x1p52;
+}
+
+/// The same up to 2^53, or rounded beyond.
+TOMBOLA_INLINE Wide large_to_double(Bits x) {
+  return small_to_double(x >> 32) * 0x1p32 + small_to_double(x & Bits(0xffffffffUL));
+}
+
+/// A double that holds a whole number from 0 to 2^52 - 1, as that number.
+TOMBOLA_INLINE Bits small_to_bits(Wide x) { return bits_of(x + 0x1p52) ^ Bits(0x433UL << 52); }
+
+/// The same up to 2^53.
+TOMBOLA_INLINE Bits large_to_bits(Wide x) {
+  const Mask large = x >= Wide(0x1p52);
+  return small_to_bits(select(large, x - 0x1p52, x)) + select(large, Bits(1UL << 52), Bits(0));
+}
+
+/// Runs scalar code `f(lane)` for each lane, and collects what it returns.
+template <class T, class F> TOMBOLA_INLINE Lanes<T> from_lanes(F f) {
+  Lanes<T> result;
+  for (int lane = 0; lane < lane_count; ++lane) set_lane(result, lane, static_cast<T>(f(lane)));
+  return result;
+}
+
+/// One sample's view of an array that the samples in flight hold side by side.
+template <class T> class Items {
+ public:
+  TOMBOLA_INLINE explicit Items(T* first) : first_(first) {}
+  TOMBOLA_INLINE T& operator[](i64 i) const { return first_[i * lane_count]; }
+
+ private:
+  T* first_;
+};
+
+}  // namespace tombola

@@ -1,0 +1,56 @@
+// The standard normal distribution. Coefficients come from tools/fit/coefficients.py.
+#pragma once
+
+#include "core/kernel/elementary.hpp"
+
+namespace tombola {
+
+template <class T> TOMBOLA_INLINE T normcdf(T x) {
+  return T(0.5) * erfc(x * T(-0.7071067811865476));
+}
+
+/// norminv where min(u, 1 - u) is under 0.002, as a rational function of sqrt(-log u).
+TOMBOLA_OUTLINE double norminv_tail(double u) {
+  const double p = u < 0.5 ? u : 1 - u;
+  if (p == 0) return u < 0.5 ? -infinity() : infinity();
+  const double r = sqrt(-log(p));
+  const double size =
+      polynomial(r, -3.369459520145332, -23.826494526110793, -26.803268110119813, 13.03519913953877,
+                 39.25021665034238, 28.954973911803602, 10.006348656117714, 1.6581814184664048,
+                 0.12839837720094832, 0.004404886965454461, 5.930784800126968e-05,
+                 2.2754788460191813e-07) /
+      polynomial(r, 1.0, 12.282540828341107, 33.55106011322321, 37.7872315636056, 22.51546520774719,
+                 7.267565266403019, 1.1804200793329656, 0.09091960744184488, 0.0031153456866493522,
+                 4.193714210426975e-05, 1.609005243228907e-07);
+  return u < 0.5 ? -size : size;
+}
+
+/// The inverse of normcdf, to a relative 2e-15. One rational function of s = u(1 - u) covers 99.6%
+/// of the probability, so lanes seldom part ways; its terms are all positive, so nothing cancels.
+template <class T> TOMBOLA_INLINE T norminv(T u) {
+  if constexpr (SinglePrecision<T>) {
+    return convert<float>(norminv(convert<double>(u)));
+  } else {
+    const T s = fma(-u, u, u);
+    const T top = polynomial(s, 8.294609001595553, 113904.49049644491, 330599496.43885326,
+                             338705552792.0354, 150267006625582.84, 3.1997472743447228e+16,
+                             3.455538751236178e+18, 1.9442206473909345e+20, 5.735322748865989e+21,
+                             8.75978670098196e+22, 6.690317472984741e+23, 2.388437557971905e+24,
+                             3.5107833870534687e+24, 1.6282573940713715e+24, 1.062147257806244e+23);
+    const T bottom = polynomial(s, 1.0, 15787.395975460237, 50496003.63974219, 56335589392.76755,
+                                27144116773834.664, 6291232196273913.0, 7.438381875958021e+17,
+                                4.62511856780978e+19, 1.528388540362024e+21, 2.665689950394725e+22,
+                                2.390524831111851e+23, 1.04576270147099e+24, 2.0253646068113467e+24,
+                                1.437150570885363e+24, 2.361360394226287e+23);
+    const T result = (u - T(0.5)) * top / bottom;
+    const auto in_tail = s < T(0x1p-9);
+    if (!any(in_tail)) return result;
+    if constexpr (same_type<T, double>) {
+      return norminv_tail(u);
+    } else {
+      return mend_lanes(in_tail, result, u, norminv_tail);
+    }
+  }
+}
+
+}  // namespace tombola

@@ -1,0 +1,169 @@
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw 2011), and a sample's streams of random bits.
+// `W` is u32 for one sample, or Word for the samples in flight; both give the same bits.
+#pragma once
+
+#include "core/kernel/lanes.hpp"
+
+namespace tombola {
+
+template <class W> struct FourWords {
+  W a, b, c, d;
+};
+
+template <class W> TOMBOLA_INLINE FourWords<W> philox4x32(FourWords<W> x, u64 key) {
+  u32 key0 = low32(key);
+  u32 key1 = low32(key >> 32);
+  TOMBOLA_UNROLL(10)
+  for (int round = 0; round < 10; ++round) {
+    const auto first = multiply_words(x.a, W(0xd2511f53U));
+    const auto second = multiply_words(x.c, W(0xcd9e8d57U));
+    x = {second.high ^ (x.b ^ W(key0)), second.low, first.high ^ (x.d ^ W(key1)), first.low};
+    key0 += 0x9e3779b9U;
+    key1 += 0xbb67ae85U;
+  }
+  return {low32(x.a), low32(x.b), low32(x.c), low32(x.d)};
+}
+
+/// A number strictly inside (0, 1) from two words: cuRAND's curand_uniform2_double, except that
+/// the one value which that rounds up to 1 stays below it.
+template <class W> TOMBOLA_INLINE auto unit_interval(W first, W second) {
+  using B = decltype(widen(first));
+  const B z = widen(first) ^ (widen(second) << 21);
+  // The upper 21 and lower 32 bits of z/2^53, each as the mantissa of a power of two.
+  const auto upper = from_bits((z >> 32) | B(0x41eUL << 52)) - (0x1p31 + 0.5);
+  const auto lower = from_bits(widen(low32(z)) | B(0x3feUL << 52));
+  return lesser((upper + lower) + 0x1p-54, decltype(upper)(largest_below_one));
+}
+
+/// The second word of a counter says whose bits they are. The sampler's coordinates have stream 0,
+/// as in cuRAND; each arrangement and function takes the next free one from `first_input_stream`.
+inline constexpr u32 coordinate_stream = 0;
+inline constexpr u32 scramble_stream = 1;
+inline constexpr u32 first_input_stream = 2;
+/// Added to a stream: the pilot's version of it, and the words that replace rejected ones.
+inline constexpr u32 pilot_streams = 1U << 23;
+inline constexpr u32 retry_streams = 1U << 24;
+
+/// The key for step `step` of a loop that draws from a stream.
+TOMBOLA_INLINE u64 step_key(u64 key, u64 step) {
+  const FourWords<u32> words = philox4x32<u32>({low32(step), retry_streams - 1, 0, 0}, key);
+  return words.a | (widen(words.b) << 32);
+}
+
+/// The counter is (block, stream, sample low, sample high), and the key is the seed.
+template <class W> class RandomWords {
+ public:
+  using Number = decltype(widen(W()));
+
+  TOMBOLA_INLINE RandomWords(u64 seed, u32 stream, Number sample)
+      : low_(low32(sample)), high_(low32(sample >> 32)), seed_(seed), stream_(stream) {}
+
+  TOMBOLA_INLINE FourWords<W> block(u32 number, u32 retry = 0) const {
+    return philox4x32<W>({W(number), W(stream_ + retry * retry_streams), low_, high_}, seed_);
+  }
+
+  TOMBOLA_INLINE W word() {
+    if (used_ % 4 == 0) words_ = block(low32(used_ / 4));
+    ++used_;
+    const W result = words_.a;
+    words_ = {words_.b, words_.c, words_.d, result};
+    return result;
+  }
+
+  /// A word from which `take` draws without bias, for bounds whose product is `product`
+  /// (Brackett-Rozinsky and Lemire 2024). A rejected word is replaced from another stream, so
+  /// that what one lane draws next does not depend on its neighbours.
+  TOMBOLA_INLINE W word_for(u32 product) {
+    W result = word();
+    if (any(low32(multiply_words(result, W(product)).low) < W(product))) {
+      result = replace_rejected(*this, result, product);
+    }
+    return result;
+  }
+
+ private:
+  static TOMBOLA_OUTLINE W replace_rejected(RandomWords self, W word, u32 product) {
+    const W least((0U - product) % product);
+    for (u32 retry = 1;; ++retry) {
+      const auto rejected = low32(multiply_words(word, W(product)).low) < least;
+      if (!any(rejected)) return word;
+      word = select(rejected, self.block(low32(self.used_), retry).a, word);
+    }
+  }
+
+  FourWords<W> words_{};
+  W low_;
+  W high_;
+  u64 seed_;
+  u64 used_ = 0;
+  u32 stream_;
+};
+
+/// Draws a number below `bound` from a word that `word_for` gave, and leaves the rest in it.
+template <class W> TOMBOLA_INLINE W take(W& word, u32 bound) {
+  const auto product = multiply_words(word, W(bound));
+  word = product.low;
+  return product.high;
+}
+
+/// How many draws below `bound` share a word. Their product stays under 2^23, so that fewer than
+/// one word in 500 is rejected.
+TOMBOLA_INLINE constexpr int draws_per_word(u64 bound) {
+  int draws = 1;
+  for (u64 product = bound * bound; product < (1U << 23) && draws < 8; product *= bound) ++draws;
+  return draws;
+}
+
+/// Calls `use(i, r)` for i from 0 to Count - 1, with r uniform below Size - i.
+template <u32 Size, u32 Count, class W, class F>
+TOMBOLA_INLINE void falling_draws(RandomWords<W>& random, F use) {
+  constexpr u32 batch = draws_per_word(Size);
+  const auto draw_batch = [&](u32 first) __attribute__((always_inline)) {
+    u32 product = 1;
+    TOMBOLA_UNROLL(8)
+    for (u32 k = 0; k < batch; ++k) product *= first + k < Count ? Size - first - k : 1;
+    W word = random.word_for(product);
+    TOMBOLA_UNROLL(8)
+    for (u32 k = 0; k < batch; ++k) {
+      if (first + k < Count) use(first + k, take(word, Size - first - k));
+    }
+  };
+  if constexpr (on_gpu && Count <= 128) {
+    TOMBOLA_UNROLL(128)
+    for (u32 first = 0; first < Count; first += batch) draw_batch(first);
+  } else {
+    for (u32 first = 0; first < Count; first += batch) draw_batch(first);
+  }
+}
+
+/// One sample's own stream of random numbers. It may be drawn from as often as is wanted.
+class Random {
+ public:
+  TOMBOLA_INLINE Random(u64 seed, u32 stream, u64 sample) : words_(seed, stream, sample) {}
+
+  /// 64 random bits.
+  TOMBOLA_INLINE u64 bits() {
+    const u64 low = words_.word();
+    return low | (widen(words_.word()) << 32);
+  }
+
+  /// A number strictly between 0 and 1.
+  TOMBOLA_INLINE double uniform() {
+    const u32 first = words_.word();
+    return unit_interval(first, words_.word());
+  }
+
+  /// A whole number from 0 to n - 1, each exactly as likely (Lemire 2019).
+  TOMBOLA_INLINE u64 below(u64 n) {
+    u64 x = bits();
+    if (x * n < n) {
+      while (x * n < (0 - n) % n) x = bits();
+    }
+    return multiply_high(x, n);
+  }
+
+ private:
+  RandomWords<u32> words_;
+};
+
+}  // namespace tombola

@@ -1,0 +1,93 @@
+// Adding to the 64-bit words in which a run accumulates. Every addition is of whole numbers, so
+// the order in which threads, shards or resumed runs make them cannot change a bit.
+#pragma once
+
+#include "core/kernel/lanes.hpp"
+
+namespace tombola {
+
+#if defined(__CUDACC__)
+
+using DeviceWord = unsigned long long;
+
+__device__ __forceinline__ u64 add_word(u64* word, u64 x, bool /*contended*/) {
+  return atomicAdd(reinterpret_cast<DeviceWord*>(word), x);
+}
+__device__ __forceinline__ u64 read_word(const u64* word) {
+  return *static_cast<const volatile u64*>(word);
+}
+__device__ __forceinline__ void write_word(u64* word, u64 x) {
+  *static_cast<volatile u64*>(word) = x;
+}
+__device__ __forceinline__ bool swap_word(u64* word, u64 expected, u64 x) {
+  return atomicCAS(reinterpret_cast<DeviceWord*>(word), expected, x) == expected;
+}
+__device__ __forceinline__ void fence() { __threadfence(); }
+
+#else
+
+/// Returns the earlier value. `contended` says that other threads add to the same words.
+TOMBOLA_INLINE u64 add_word(u64* word, u64 x, bool contended) {
+  if (contended) return __atomic_fetch_add(word, x, __ATOMIC_RELAXED);
+  *word += x;
+  return *word - x;
+}
+TOMBOLA_INLINE u64 read_word(const u64* word) { return __atomic_load_n(word, __ATOMIC_ACQUIRE); }
+// NOLINTBEGIN(readability-non-const-parameter): the built-ins write through them.
+TOMBOLA_INLINE void write_word(u64* word, u64 x) { __atomic_store_n(word, x, __ATOMIC_RELEASE); }
+TOMBOLA_INLINE bool swap_word(u64* word, u64 expected, u64 x) {
+  return __atomic_compare_exchange_n(word, &expected, x, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+}
+// NOLINTEND(readability-non-const-parameter)
+TOMBOLA_INLINE void fence() { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
+
+#endif
+
+TOMBOLA_INLINE void raise_word(u64* word, u64 x) {
+  for (u64 seen = read_word(word); seen < x && !swap_word(word, seen, x);) seen = read_word(word);
+}
+
+/// An exact sum of doubles is two fixed-point numbers, of the positive and of the negative terms,
+/// each wide enough for any double: bit 0 of limb 0 is 2^-1074. The last limb is not 0 if a term
+/// was not finite or the sum overflowed.
+inline constexpr int sum_limbs = 34;
+inline constexpr int sum_words = 2 * sum_limbs;
+
+/// Adds `x` at `limb` of a number of `count` limbs, and carries.
+TOMBOLA_INLINE void add_carrying(u64* limbs, int count, int limb, u64 x, bool contended) {
+  for (; x != 0 && limb < count; ++limb) x = add_word(limbs + limb, x, contended) + x < x ? 1 : 0;
+}
+
+TOMBOLA_OUTLINE void add_exactly(u64* sum, double x, bool contended) {
+  const u64 bits = bits_of(x);
+  u64* const limbs = sum + (bits >> 63) * sum_limbs;
+  const int exponent = static_cast<int>((bits >> 52) & 0x7ff);
+  if (exponent == 0x7ff) {
+    add_word(limbs + sum_limbs - 1, 1, contended);
+    return;
+  }
+  const u64 mantissa = (bits & ((1UL << 52) - 1)) | (exponent > 0 ? 1UL << 52 : 0);
+  const int shift = exponent > 0 ? exponent - 1 : 0;
+  add_carrying(limbs, sum_limbs, shift / 64, mantissa << (shift % 64), contended);
+  add_carrying(limbs, sum_limbs, shift / 64 + 1, (mantissa >> 1) >> (63 - shift % 64), contended);
+}
+
+/// Adds one to `counts[index]` for each lane of `mask`. Every thread of a warp must call it.
+TOMBOLA_INLINE void count_at(u64* counts, Bits index, Mask mask, bool contended) {
+#if defined(__CUDACC__)
+  // Threads that share a bin add once: a crowded bin would otherwise stall the whole GPU.
+  const u32 alike = __match_any_sync(whole_warp, mask ? low32(index) : ~0U);
+  if (mask && lowest_bit(alike) == thread_in_group()) add_word(counts + index, __popc(alike), true);
+#else
+  if (contended || any(!mask)) {
+    for (u32 flags = lane_flags(mask); flags != 0; flags &= flags - 1) {
+      add_word(counts + lane_of(index, lowest_bit(flags)), 1, contended);
+    }
+    return;
+  }
+  TOMBOLA_UNROLL(8)
+  for (int lane = 0; lane < lane_count; ++lane) ++counts[lane_of(index, lane)];
+#endif
+}
+
+}  // namespace tombola

@@ -1,0 +1,55 @@
+// A distribution known by the bins of quantile_kernel.hpp.
+#pragma once
+
+#include <vector>
+
+#include "core/kernel/scalar.hpp"
+
+namespace tombola {
+
+struct Binning {
+  double centre;
+  double scale;
+  u64 octaves;
+  /// Whether every value was a whole number.
+  bool whole;
+};
+
+class Binned {
+ public:
+  /// The sum of some replicates' bins, each of `width` words.
+  Binned(const Binning& binning, const std::vector<const u64*>& replicates, int width);
+
+  /// A value, and the ends of the bin that it is known to lie in. NaN if that is not known.
+  struct Place {
+    double value;
+    double low;
+    double high;
+  };
+
+  bool empty() const { return bins_.empty(); }
+  /// The least x with F(x) >= p, taking each bin as evenly filled.
+  Place quantile(long double p) const;
+  long double share_below(double x) const;
+  /// The mean of max(x - q, 0) and of its square, and of half the width of the bins beyond q.
+  struct Excess {
+    long double mean, square, binning;
+  };
+  Excess excess(double q) const;
+  std::pair<double, double> shortest_interval(double p) const;
+
+ private:
+  struct Bin {
+    double low;
+    double high;
+    /// The shares of the probability before it, and up to its end.
+    long double before;
+    long double through;
+  };
+
+  std::vector<Bin> bins_;
+  /// Rounding in p and in the weights must not move a quantile to the next atom.
+  long double slack_;
+};
+
+}  // namespace tombola

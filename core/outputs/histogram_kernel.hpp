@@ -1,0 +1,98 @@
+// Histograms. An axis maps a value to a slot: 0 below its first edge, then its bins, then beyond.
+#pragma once
+
+#include "core/outputs/kernel.hpp"
+
+namespace tombola::outputs {
+
+template <class T> TOMBOLA_INLINE T even_edge(T low, T width, T k, T bins) {
+  return low + width * k / bins;
+}
+
+/// Settings: the low edge, the width of the range, bins over width, and the margin within which a
+/// value's place, found by multiplying, may be on the wrong side of an edge.
+template <i64 Bins> struct EvenAxis {
+  static constexpr i64 slots = Bins + 2;
+  static constexpr i64 settings = 4;
+
+  static TOMBOLA_INLINE Bits slot(const double* axis, Wide x) {
+    const Wide guess = (x - Wide(axis[0])) * Wide(axis[2]);
+    const Wide place = lesser(greater(guess, Wide(-0.25)), Wide(Bins + 0.25));
+    const Wide shifted = place + (0x1p52 + 2);
+    const Wide nearest_edge = shifted - (0x1p52 + 2);
+    Mask below = place < nearest_edge;
+    const Mask close = fabs(place - nearest_edge) < Wide(axis[3]);
+    if (any(close)) below = x < even_edge(Wide(axis[0]), Wide(axis[1]), nearest_edge, Wide(Bins));
+    return widen(low32(low32(bits_of(shifted)) - Word(1) + ones(below)));
+  }
+};
+
+/// Settings: the edges.
+template <i64 Bins> struct UnevenAxis {
+  static constexpr i64 slots = Bins + 2;
+  static constexpr i64 settings = Bins + 1;
+
+  static TOMBOLA_INLINE Bits slot(const double* edges, Wide x) {
+    return count_before<false>(Bins + 1, [&](Bits i) { return look_up(edges, i); }, x);
+  }
+};
+
+/// The second axis of a histogram that has only one.
+struct NoAxis {
+  static constexpr i64 slots = 1;
+  static constexpr i64 settings = 0;
+
+  static TOMBOLA_INLINE Bits slot(const double* /*axis*/, Wide /*x*/) { return Bits(0); }
+};
+
+template <class X, class Y> TOMBOLA_INLINE Bits slot_of(const Slots& slots, i64 item, Wide x, Wide y) {
+  const Bits row = X::slot(slots.settings, x) + Bits(item * X::slots);
+  if constexpr (Y::slots == 1) return row;
+  return widen(low32(multiply_words(low32(row), Word(Y::slots)).low)) +
+         Y::slot(slots.settings + X::settings, y);
+}
+
+/// The pooled words hold a count for each slot. `SharedAt` is their place in a GPU's shared memory.
+template <i64 ItemCount, class X, class Y, u64 SharedAt>
+class Histogram : public Tally<ItemCount, 1, 0, false> {
+ public:
+  using Histogram::Tally::Tally;
+
+  TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth condition, Wide x, Wide y = 0.0) {
+    const Mask used = this->screen(visit, item, condition, is_nan(x) || is_nan(y));
+    const Bits slot = slot_of<X, Y>(this->slots, item, x, y);
+#if defined(__CUDACC__)
+    if constexpr (SharedAt + ItemCount * X::slots * Y::slots <= shared_capacity) {
+      if (used) atomicAdd(this->slots.shared + SharedAt + low32(slot), 1U);
+      return;
+    }
+#endif
+    count_at(this->slots.pooled + 1, slot, used, this->slots.contended);
+  }
+};
+
+/// The pooled words hold, for each slot, exact sums of the weights and of their squares.
+template <i64 ItemCount, bool Weighted, class X, class Y>
+class WeightedHistogram : public Tally<ItemCount, 2, 0, Weighted> {
+ public:
+  using WeightedHistogram::Tally::Tally;
+
+  TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth condition, Wide weight, Wide x,
+                          Wide y = 0.0) {
+    const Slots& slots = this->slots;
+    const Mask used =
+        this->screen(visit, item, condition, is_nan(x) || is_nan(y) || !is_finite(weight));
+    this->update(item, [&](auto& share) { share.count(used_count, used); });
+    const Bits slot = slot_of<X, Y>(slots, item, x, y);
+    if constexpr (Weighted) weight *= visit.weight;
+    for (int lane = 0; lane < lane_count; ++lane) {
+      if (!lane_of(used, lane)) continue;
+      const double w = lane_of(weight, lane);
+      u64* const sums = slots.pooled + 1 + lane_of(slot, lane) * 2 * sum_words;
+      add_exactly(sums, w, slots.contended);
+      add_exactly(sums + sum_words, w * w, slots.contended);
+    }
+  }
+};
+
+}  // namespace tombola::outputs

@@ -1,0 +1,112 @@
+// What the kernel parts of all reducers share.
+//
+// A reducer's kernel part is made once for each block. It gets `add(visit, item, condition, x...)`
+// for each item of each sample, then `finish_sample(visit)`, and `flush()` at the block's end.
+//
+// Its pooled words start with the complement of the first invalid sample. Its words for each
+// replicate start with `Counts` counts for each item, followed by `Sums` exact sums for each.
+#pragma once
+
+#include "core/kernel/fold.hpp"
+
+namespace tombola::outputs {
+
+/// The first two counts of every item.
+inline constexpr int invalid_count = 0;
+inline constexpr int used_count = 1;
+
+/// Where a reducer's words and settings are.
+struct Slots {
+  u64* pooled;
+  u64* own;
+  u32* shared;
+  const double* settings;
+  bool contended;
+};
+
+TOMBOLA_OUTLINE void note_invalid(u64* first, u64* count, Mask invalid, Bits sample,
+                                  bool contended) {
+  const int how_many = group_count(invalid);
+  if (thread_in_group() == 0) add_word(count, how_many, contended);
+  for (int lane = 0; lane < lane_count; ++lane) {
+    if (lane_of(invalid, lane)) raise_word(first, ~lane_of(sample, lane));
+  }
+}
+
+/// One item's share of a block, for each lane. The invalid count is not kept here.
+template <int Counts, int Sums> struct Partial {
+  Word counts[Counts];
+  Wide sums[Sums > 0 ? Sums : 1];
+
+  TOMBOLA_INLINE void clear() {
+    TOMBOLA_UNROLL(8)
+    for (int k = used_count; k < Counts; ++k) counts[k] = Word(0);
+    TOMBOLA_UNROLL(40)
+    for (int k = 0; k < Sums; ++k) sums[k] = Wide(0.0);
+  }
+  TOMBOLA_INLINE void count(int k, Mask mask) { counts[k] -= ones(mask); }
+};
+
+template <i64 ItemCount, int Counts, int Sums, bool Weighted> class Tally {
+ public:
+  using Share = Partial<Counts, Sums>;
+
+  TOMBOLA_INLINE explicit Tally(const Slots& slots) : slots(slots) {
+    for (Share& share : shares_) share.clear();
+  }
+
+  /// The lanes whose sample is used. Those that are invalid are counted.
+  TOMBOLA_INLINE Mask screen(const Visit& visit, i64 item, Truth condition, Mask bad) const {
+    if constexpr (Weighted) bad = bad || is_nan(visit.weight);
+    const Mask invalid = visit.active && (condition.unknown || (condition.holds && bad));
+    if (group_any(invalid)) {
+      note_invalid(slots.pooled, counts(item) + invalid_count, invalid, visit.sample,
+                   slots.contended);
+    }
+    return visit.active && condition.holds && !(condition.unknown || bad);
+  }
+
+  /// Lets `change` add to the item's share.
+  template <class F> TOMBOLA_INLINE void update(i64 item, F change) {
+    change(shares_[kept ? item : 0]);
+    if constexpr (!kept) {
+      flush_share(item, shares_[0]);
+      shares_[0].clear();
+    }
+  }
+
+  TOMBOLA_INLINE void finish_sample(const Visit& /*visit*/) {}
+
+  TOMBOLA_INLINE void flush() {
+    if constexpr (kept) {
+      for (i64 item = 0; item < ItemCount; ++item) flush_share(item, shares_[item]);
+    }
+  }
+
+  TOMBOLA_INLINE u64* counts(i64 item) const { return slots.own + item * Counts; }
+  TOMBOLA_INLINE u64* sums(i64 item) const { return counts(ItemCount) + item * Sums * sum_words; }
+
+  Slots slots;
+
+ private:
+  /// Shares too many for the stack are added to the words after every sample instead.
+  static constexpr bool kept = ItemCount * (Counts + Sums) <= (on_gpu ? 2048 : 16384);
+
+  TOMBOLA_INLINE void flush_share(i64 item, const Share& share) const {
+    const bool leader = thread_in_group() == 0;
+    TOMBOLA_UNROLL(8)
+    for (int k = used_count; k < Counts; ++k) {
+      const u64 count = group_sum(share.counts[k]);
+      if (leader && count != 0) add_word(counts(item) + k, count, slots.contended);
+    }
+    TOMBOLA_UNROLL(40)
+    for (int k = 0; k < Sums; ++k) {
+      const double sum = group_sum(share.sums[k]);
+      if (leader) add_exactly(sums(item) + i64{k} * sum_words, sum, slots.contended);
+    }
+  }
+
+  Share shares_[kept ? ItemCount : 1];
+};
+
+}  // namespace tombola::outputs

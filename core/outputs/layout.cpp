@@ -1,0 +1,93 @@
+#include "core/outputs/layout.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/outputs/ranking_kernel.hpp"
+#include "core/support/error.hpp"
+
+namespace tombola {
+namespace {
+
+constexpr double most_bytes = 0x1p33;
+
+u64 words_of(const std::vector<Segment>& segments) {
+  u64 words = 0;
+  for (const Segment& segment : segments) words += segment.count * segment.width;
+  return words;
+}
+
+/// Merges the segments at `into` and `from`, and moves both past them.
+void merge_segments(const std::vector<Segment>& segments, u64*& into, const u64*& from) {
+  for (const auto& [kind, count, width] : segments) {
+    for (u64 k = 0; k < count; ++k, into += width, from += width) {
+      if (kind == Segment::Kind::greatest) {
+        *into = std::max(*into, *from);
+      } else if (kind == Segment::Kind::numbers) {
+        for (int limb = 0; limb < static_cast<int>(width); ++limb) {
+          add_carrying(into, static_cast<int>(width), limb, from[limb], false);
+        }
+      } else {
+        for (u64 i = 0; i < width / 2; ++i) {
+          const outputs::Ranked entry = outputs::ranked_at(from, i);
+          if (entry.key != 0) outputs::offer(into, width / 2, entry);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Words::Words(u64 count)
+    // NOLINTNEXTLINE(cppcoreguidelines-no-malloc): only calloc gives zeros without writing them.
+    : words_(static_cast<u64*>(std::calloc(count + 1, sizeof(u64)))), size_(count) {
+  if (!words_) fail_machine("out of memory for {} MB of accumulators", count >> 17);
+}
+
+Layout::Layout(const std::vector<Wiring>& wirings, u32 replicates) : replicates(replicates) {
+  for (const Wiring& wiring : wirings) {
+    regions.push_back({words_of(pooled_), words_of(own_)});
+    pooled_.push_back({Segment::Kind::greatest, 1});
+    pooled_.insert(pooled_.end(), wiring.pooled.begin(), wiring.pooled.end());
+    const auto items = static_cast<u64>(wiring.tally_items);
+    own_.push_back({Segment::Kind::numbers, items * wiring.counts});
+    own_.push_back({Segment::Kind::numbers, 2 * items * wiring.sums, sum_limbs});
+    own_.insert(own_.end(), wiring.own.begin(), wiring.own.end());
+  }
+  pooled_words = words_of(pooled_);
+  replicate_words = words_of(own_);
+  const double bytes = 8 * (static_cast<double>(pooled_words) + replicates * static_cast<double>(replicate_words));
+  if (bytes > most_bytes) {
+    fail({}, "the outputs would need {:.1f} GB of accumulators, and the limit is {:.1f} GB; ask for "
+         "fewer items, bins or replicates", bytes / 1e9, most_bytes / 1e9);
+  }
+}
+
+void Layout::merge(std::span<u64> into, std::span<const u64> from) const {
+  u64* target = into.data();
+  const u64* source = from.data();
+  merge_segments(pooled_, target, source);
+  for (u32 r = 0; r < replicates; ++r) merge_segments(own_, target, source);
+}
+
+long double exact_sum(const u64* words) {
+  const u64* larger = words;
+  const u64* smaller = words + sum_limbs;
+  if (larger[sum_limbs - 1] != 0 || smaller[sum_limbs - 1] != 0) return NAN;
+  int top = sum_limbs - 1;
+  while (top > 0 && larger[top] == smaller[top]) --top;
+  const bool negative = larger[top] < smaller[top];
+  if (negative) std::swap(larger, smaller);
+  long double sum = 0;
+  bool borrow = false;
+  for (int limb = 0; limb <= top; ++limb) {
+    const u64 difference = larger[limb] - smaller[limb] - (borrow ? 1 : 0);
+    borrow = larger[limb] < smaller[limb] || (borrow && larger[limb] == smaller[limb]);
+    if (difference != 0) sum += std::ldexp(static_cast<long double>(difference), 64 * limb - 1074);
+  }
+  return negative ? -sum : sum;
+}
+
+}  // namespace tombola

@@ -1,0 +1,50 @@
+// Sums of all the monomials, up to some degree, of variables centred on the pilot's values.
+#pragma once
+
+#include "core/outputs/kernel.hpp"
+
+namespace tombola::outputs {
+
+/// The monomials of degree 0 to `degree`: (variables + degree) choose degree.
+TOMBOLA_INLINE constexpr int monomial_count(int variables, int degree) {
+  int count = 1;
+  for (int k = 1; k <= degree; ++k) count = count * (variables + k) / k;
+  return count;
+}
+
+/// The sums are in depth-first order: 1, x, xx, xy, y, yy. The first is needed only with weights.
+/// Settings: each item's centres.
+template <i64 ItemCount, bool Weighted, int Variables, int Degree>
+class Moments : public Tally<ItemCount, 2, monomial_count(Variables, Degree), Weighted> {
+ public:
+  using Moments::Tally::Tally;
+
+  template <class... X>
+  TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth condition, X... values) {
+    const Mask used = this->screen(visit, item, condition, !(is_finite(values) && ...));
+    Wide x[Variables] = {values...};
+    TOMBOLA_UNROLL(16)
+    for (int v = 0; v < Variables; ++v) {
+      x[v] = select(used, x[v] - Wide(this->slots.settings[item * Variables + v]), Wide(0.0));
+    }
+    this->update(item, [&](auto& share) __attribute__((always_inline)) {
+      share.count(used_count, used);
+      const Wide weight = Weighted ? select(used, visit.weight, Wide(0.0)) : Wide(1.0);
+      if constexpr (Weighted) share.sums[0] += weight;
+      extend<0, Degree, 1, !Weighted>(weight, x, share.sums);
+    });
+  }
+
+ private:
+  /// Adds `term` times each monomial of degree 1 to Left in the variables from First on.
+  template <int First, int Left, int At, bool Unit>
+  static TOMBOLA_INLINE void extend(Wide term, const Wide* x, Wide* sums) {
+    if constexpr (First < Variables && Left > 0) {
+      sums[At] = Unit ? sums[At] + x[First] : fma(term, x[First], sums[At]);
+      extend<First, Left - 1, At + 1, false>(Unit ? x[First] : term * x[First], x, sums);
+      extend<First + 1, Left, At + monomial_count(Variables - First, Left - 1), Unit>(term, x, sums);
+    }
+  }
+};
+
+}  // namespace tombola::outputs

@@ -1,0 +1,109 @@
+#include "core/outputs/observed.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/formula/evaluate.hpp"
+#include "core/plan/plan.hpp"
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+struct Inputs {
+  Given given;
+  /// One that has no observed value. It is given a middling one, to judge rounding by.
+  std::optional<std::string> unobserved;
+  bool too_large = false;
+};
+
+Inputs inputs_of(const Plan& plan, NodeId x) {
+  Inputs inputs;
+  for (const NodeId id : plan.graph.reachable({x})) {
+    const Node& node = plan.graph[id];
+    if (!node.is_random()) continue;
+    const auto arrangement = std::ranges::find(plan.arrangements, id, &Arrangement::draw);
+    const Setup* const setup = arrangement != plan.arrangements.end() ? &arrangement->setup : nullptr;
+    const bool listed = setup != nullptr && static_cast<i64>(setup->observed.size()) == node.shape.size();
+    const bool in_order = setup != nullptr && setup->fast.observed_in_order;
+    inputs.too_large = inputs.too_large || node.shape.size() > most_items;
+    if (inputs.too_large || (!listed && !in_order)) {
+      const auto owns = [&](const Variable& input) { return std::ranges::count(input.sources, id) > 0; };
+      const auto input = std::ranges::find_if(plan.variables, owns);
+      inputs.unobserved = input != plan.variables.end() ? input->name : node.function->name;
+    }
+    if (inputs.too_large) break;
+    Value value{node.shape, listed ? setup->observed : std::vector<double>(node.shape.size())};
+    for (i64 i = 0; !listed && i < node.shape.size(); ++i) {
+      const double spread = std::fmod(0.3 + 0.6180339887498949 * static_cast<double>(i + id), 1);
+      const double place = std::floor(spread * static_cast<double>(node.bound));
+      value.items[i] = in_order ? static_cast<double>(i) : (node.op == Op::draw ? place : spread);
+    }
+    inputs.given[id] = std::make_shared<const Value>(std::move(value));
+  }
+  return inputs;
+}
+
+NodeId items_of(const Request& request, const std::string& parameter, Shape shape) {
+  request.constant(parameter);
+  Graph& graph = request.graph();
+  const NodeId given = request.values(parameter).node;
+  if (broadcast_shape(graph[given].shape, shape) != shape) {
+    fail(request.arguments[parameter].position, "{} is {}, but the statistic is {}", parameter,
+         graph[given].shape.described(), shape.described());
+  }
+  return graph.broadcast(given, shape);
+}
+
+void report_unknown(const Request& request, const Value& observed) {
+  const auto unknown = std::ranges::count_if(observed.items, [](double v) { return std::isnan(v); });
+  if (unknown == 0) return;
+  if (observed.shape.rank == 0) {
+    fail(request.arguments.position("observed"), "the observed value of the statistic is NaN, so it has no p-value");
+  }
+  request.plan.warn(request.arguments.call().position,
+                    fmt::format("no p-value for {} of {}, where the statistic is NaN in the observed data",
+                                counted(unknown, "item"), with_commas(observed.items.size())));
+}
+
+}  // namespace
+
+Observed observe(const Request& request, NodeId plain, NodeId x) {
+  Graph& graph = request.graph();
+  const Shape shape = graph[x].shape;
+  const Inputs inputs = inputs_of(request.plan, plain);
+  const bool is_given = request.arguments.find("observed") != nullptr;
+  if (!is_given && inputs.unobserved) {
+    fail(request.arguments.call().position, "the statistic depends on '{}', which has no observed value; "
+         "give the statistic's own, as in pvalue(x, observed=...)", *inputs.unobserved);
+  }
+  const NodeId stated = is_given ? items_of(request, "observed", shape) : plain;
+  const SharedValue shown = evaluate(graph, stated, inputs.given);
+  report_unknown(request, *shown);
+
+  std::vector<double> centre = shown->items;
+  std::vector<double> reach(centre.size());
+  if (request.arguments.find("tolerance") != nullptr) {
+    reach = graph[items_of(request, "tolerance", shape)].value->items;
+    if (!std::ranges::all_of(reach, [](double t) { return t >= 0; })) {
+      fail(request.arguments["tolerance"].position, "tolerance must not be negative");
+    }
+  } else {
+    if (!inputs.too_large) reach = rounding_reach(graph, x, inputs.given);
+    // The stated value has rounding of its own, and so has the plain formula beside its shortcut.
+    const std::vector<double> other = is_given ? rounding_reach(graph, stated, {}) : evaluate(graph, x, inputs.given)->items;
+    for (std::size_t i = 0; i < reach.size(); ++i) {
+      if (is_given) reach[i] += other[i];
+      if (!is_given && std::isfinite(centre[i]) && std::isfinite(other[i])) centre[i] = other[i];
+    }
+  }
+  Observed observed{shown->items, centre, centre};
+  for (std::size_t i = 0; i < centre.size(); ++i) {
+    observed.low[i] -= reach[i];
+    observed.high[i] += reach[i];
+  }
+  return observed;
+}
+
+}  // namespace tombola

@@ -1,0 +1,61 @@
+// The fine histogram behind quantiles. Bins are even near the centre, and beyond that grow with
+// the distance from it: they are read off the bits of 1 + |x - centre|/scale.
+#pragma once
+
+#include "core/outputs/kernel.hpp"
+
+namespace tombola::outputs {
+
+/// A bin is at most 1/1280 of (scale + its distance from the centre) wide.
+inline constexpr u32 bins_per_octave = 1280;
+/// The bits of the mantissa that choose among them.
+inline constexpr int octave_bits = 20;
+
+/// On each side: the bins of its octaves, and one for all beyond. Between the sides is a bin for
+/// the centre itself, so that an atom there stays exact.
+TOMBOLA_INLINE constexpr u64 side_bins(u64 octaves) { return octaves * bins_per_octave + 1; }
+TOMBOLA_INLINE constexpr u64 quantile_bins(u64 octaves) { return 2 * side_bins(octaves) + 1; }
+
+/// A probability in a bin is a fixed-point number of this many words, whose last counts 2^-62.
+inline constexpr int mass_words = 4;
+
+/// Counts: invalid, used, and the values that are not whole. After the tally come each item's bins.
+/// Settings: each item's centre, and 1/scale.
+template <i64 ItemCount, bool Weighted, u64 Octaves>
+class Quantiles : public Tally<ItemCount, 3, 0, Weighted> {
+ public:
+  using Quantiles::Tally::Tally;
+
+  TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth condition, Wide x) {
+    const Slots& slots = this->slots;
+    const Mask used = this->screen(visit, item, condition, is_nan(x));
+    this->update(item, [&](auto& share) {
+      share.count(used_count, used);
+      share.count(used_count + 1, used && floor(x) != x);
+    });
+    const Wide offset = x - Wide(slots.settings[2 * item]);
+    const Wide size = fabs(offset) * Wide(slots.settings[2 * item + 1]) + 1.0;
+    constexpr u64 one = 0x3ffUL << 52;
+    const Wide held = lesser(size, Wide(from_bits(one + (Octaves << 52))));
+    const Word place = low32((bits_of(held) - Bits(one)) >> (52 - octave_bits));
+    const Bits step = widen(multiply_words(place, Word(bins_per_octave << (32 - octave_bits))).high) + Bits(1);
+    const Bits middle(item * quantile_bins(Octaves) + side_bins(Octaves));
+    const Bits bin = select(offset > Wide(0.0), middle + step, select(offset < Wide(0.0), middle - step, middle));
+    u64* const bins = this->sums(ItemCount);
+    if constexpr (!Weighted) count_at(bins, bin, used, slots.contended);
+    for (int lane = 0; Weighted && lane < lane_count; ++lane) {
+      if (lane_of(used, lane)) add_mass(bins + lane_of(bin, lane) * mass_words, lane_of(visit.weight, lane));
+    }
+  }
+
+ private:
+  TOMBOLA_INLINE void add_mass(u64* mass, double probability) const {
+    double rest = probability * 0x1p62;
+    for (int limb = mass_words - 1; limb >= 0 && rest > 0; --limb) {
+      add_carrying(mass, mass_words, limb, static_cast<u64>(rest), this->slots.contended);
+      rest = (rest - floor(rest)) * 0x1p64;
+    }
+  }
+};
+
+}  // namespace tombola::outputs

@@ -1,0 +1,117 @@
+// The host's side of an output: how it is wired, what it learns from the pilot, and its estimate.
+#pragma once
+
+#include "core/formula/arguments.hpp"
+#include "core/formula/lowering.hpp"
+#include "core/outputs/layout.hpp"
+#include "core/outputs/result.hpp"
+#include "core/plugin/setup.hpp"
+
+namespace tombola {
+
+class Archive;
+struct Plan;
+
+/// A matrix for each node, with a row for each sample.
+using Recording = std::vector<Value>;
+
+/// One reducer's words, and how they came about.
+struct Evidence {
+  const Wiring* wiring;
+  /// After the first invalid sample.
+  const u64* pooled;
+  /// Each replicate's words.
+  std::vector<const u64*> own;
+  Points points;
+  /// Whether this is part of an enumeration, and so no sample of it.
+  bool partial;
+  /// The samples done, which are consecutive.
+  u64 first_sample;
+  u64 samples;
+  /// Computes nodes again for some consecutive samples. Empty if only estimates are wanted.
+  std::function<Recording(const std::vector<NodeId>& nodes, u64 first, u64 count)> replay;
+  /// When merging there is no replay, but the shards' own results, in order.
+  std::vector<const Result*> shards;
+
+  /// Count or sum `k` of an item of the tally, in one replicate or in all.
+  u64 count(i64 item, int k, std::size_t replicate) const { return own[replicate][item * wiring->counts + k]; }
+  u64 count(i64 item, int k) const;
+  long double sum(i64 item, int k, std::size_t replicate) const;
+  long double sum(i64 item, int k) const;
+  /// A replicate's words after the tally.
+  const u64* rest(std::size_t replicate) const;
+  bool has_replicates() const { return points == Points::scrambled && own.size() > 1; }
+};
+
+/// For each variable and item, the finite values that the pilot saw where the condition held,
+/// ascending. If it never held, those that it saw anywhere.
+using PilotValues = std::vector<std::vector<std::vector<double>>>;
+
+/// An entry of `outputs`, while its reducer is made.
+struct Request {
+  Plan& plan;
+  Lowering& lowering;
+  const Arguments& arguments;
+
+  Graph& graph() const { return lowering.graph(); }
+  /// An argument that is numbers, of the same length in every sample.
+  Term values(const std::string& parameter) const;
+  /// One that is known before the run.
+  Value constant(const std::string& parameter) const;
+  /// Probabilities from 0 to 1.
+  Value probabilities(const std::string& parameter) const;
+};
+
+class Reducer {
+ public:
+  Reducer() = default;
+  Reducer(const Reducer&) = delete;
+  Reducer& operator=(const Reducer&) = delete;
+  virtual ~Reducer() = default;
+
+  /// Sets `settings` from the pilot's values of `pilot_nodes`, if there are any.
+  virtual void calibrate(const PilotValues& /*pilot*/) {}
+  /// Lists the members that `result` needs.
+  virtual void exchange(Archive& archive);
+  /// With the fields that every output has.
+  Result result(const Evidence& evidence) const;
+
+  std::string name;
+  std::string kind;
+  /// Of what it reduces.
+  Shape shape;
+  Wiring wiring;
+  /// All of one shape, and the condition broadcast to that shape.
+  std::vector<NodeId> pilot_nodes;
+  NodeId pilot_condition = -1;
+  std::vector<double> settings;
+  bool has_error_bar = false;
+  /// Its estimates are constant by construction where the items of these all are.
+  std::vector<NodeId> subjects;
+
+ protected:
+  /// Pairs the arguments with `where=`, item by item, and sets the wiring's items and condition.
+  /// Returns the arguments' nodes, broadcast to those items.
+  std::vector<NodeId> gather_items(const Request& request, const std::vector<Term>& terms);
+  void wire(std::string_view header, std::string type, int counts, int sums);
+
+  virtual void estimate(const Evidence& evidence, Result& result) const = 0;
+  /// How many samples an item used.
+  virtual u64 used(const Evidence& evidence, i64 item) const;
+
+  i64 item_count() const { return shape.size(); }
+  Dimensions item_dimensions() const;
+
+  std::array<Labels, 2> labels;
+  /// Whether cases have unequal probabilities.
+  bool weighted = false;
+
+ private:
+  /// Where the tally's items are not the results', the one with the most invalid samples.
+  i64 tally_item(const Evidence& evidence, i64 item) const;
+};
+
+/// The dimensions of an array of this shape; `prefix` keeps those of different arrays apart.
+Dimensions dimensions_of(Shape shape, const std::string& prefix = "");
+
+}  // namespace tombola

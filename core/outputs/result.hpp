@@ -1,0 +1,79 @@
+// What an output comes to: named arrays, from which JSON, HDF5 and the printout are all made.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/kernel/scalar.hpp"
+
+namespace tombola {
+
+/// In a field of sample numbers, where there is none.
+inline constexpr u64 no_sample = ~u64{0};
+
+struct Dimension {
+  std::string name;
+  u64 size = 0;
+};
+using Dimensions = std::vector<Dimension>;
+
+struct Field {
+  /// "show/risk" is `risk` within `show`.
+  std::string name;
+  Dimensions dimensions;
+  /// Row by row. NaN is a number that is not known.
+  std::variant<std::vector<double>, std::vector<u64>, std::vector<std::string>> items;
+
+  std::size_t size() const;
+  bool is_text() const { return std::holds_alternative<std::vector<std::string>>(items); }
+  double number(std::size_t i = 0) const;
+  u64 count(std::size_t i = 0) const { return std::get<std::vector<u64>>(items).at(i); }
+  /// Any kind of item; a number in full.
+  std::string text(std::size_t i) const;
+
+  /// Along the first dimension.
+  void keep_rows(u64 count);
+  void append_rows(const Field& other, u64 first, u64 count);
+  /// The items in one such row.
+  u64 row_size() const;
+};
+
+struct Estimate {
+  double value;
+  double std_error;
+  double low;
+  double high;
+  /// Whether there is enough behind the error bar for a run to stop on it.
+  bool trusted = false;
+  /// Whether more samples could never improve it, so that a run need not wait for it.
+  bool exempt = false;
+};
+
+struct Result {
+  std::string name;
+  /// The reducer's name, such as "mean".
+  std::string kind;
+  std::vector<Field> fields;
+  /// Whether it is of an enumeration that has not finished.
+  bool partial = false;
+
+  // What follows is not stored.
+  std::vector<Estimate> estimates;
+  std::optional<u64> first_invalid;
+  std::vector<std::string> warnings;
+
+  const Field* find(std::string_view field) const;
+  const Field& operator[](std::string_view field) const;
+
+  template <class T> void add(std::string field, Dimensions dimensions, std::vector<T> items) {
+    fields.push_back({std::move(field), std::move(dimensions), std::move(items)});
+  }
+  /// Adds value, std_error and interval.
+  void add_estimates(const Dimensions& dimensions, std::vector<Estimate> found);
+};
+
+Dimensions operator+(Dimensions first, const Dimension& last);
+
+}  // namespace tombola

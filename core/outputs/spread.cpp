@@ -1,0 +1,72 @@
+// var, sd and corr.
+#include <algorithm>
+#include <cmath>
+
+#include "core/outputs/catalogue.hpp"
+#include "core/outputs/moments.hpp"
+
+namespace tombola {
+namespace {
+
+class Spread : public MomentReducer {
+ public:
+  Spread() = default;
+  explicit Spread(const Request& request) { wire_moments(request, gather_items(request, {request.values("x")}), 2, 2); }
+
+ private:
+  void estimate(const Evidence& evidence, Result& result) const override {
+    std::vector<Estimate> estimates;
+    for (i64 item = 0; item < item_count(); ++item) {
+      const MomentSums sums = sums_of(evidence, item);
+      // Quasi-random points leave almost no error in the mean, so n - 1 would itself be a bias.
+      const auto n = static_cast<long double>(sums.used());
+      const long double correction = evidence.points == Points::random ? n / (n - 1) : 1;
+      const long double variance = sums.variance(0) * correction;
+      const Polynomial squared = sums.deviation(0) * sums.deviation(0);
+      const Polynomial influence = variance > 0 ? (squared - sums.mean(squared)) * correction : 0;
+      const long double sd = std::sqrt(variance);
+      estimates.push_back(kind == "var" ? sums.estimate(variance, influence)
+                                        : sums.estimate(sd, influence * (sd > 0 ? 0.5L / sd : 0)));
+      if (estimates.back().low < 0) estimates.back().low = 0;
+    }
+    result.add_estimates(item_dimensions(), std::move(estimates));
+  }
+};
+
+class Pearson : public MomentReducer {
+ public:
+  Pearson() = default;
+  explicit Pearson(const Request& request) {
+    wire_moments(request, gather_items(request, {request.values("x"), request.values("y")}), 2, 2);
+  }
+
+ private:
+  void estimate(const Evidence& evidence, Result& result) const override {
+    std::vector<Estimate> estimates;
+    for (i64 item = 0; item < item_count(); ++item) {
+      const MomentSums sums = sums_of(evidence, item);
+      if (!(sums.variance(0) > 0 && sums.variance(1) > 0)) {
+        estimates.push_back(unknown_estimate());
+        continue;
+      }
+      const Polynomial x = sums.deviation(0) * (1 / std::sqrt(sums.variance(0)));
+      const Polynomial y = sums.deviation(1) * (1 / std::sqrt(sums.variance(1)));
+      const long double r = std::clamp(sums.mean(x * y), -1.0L, 1.0L);
+      Estimate& found = estimates.emplace_back(sums.estimate(r, x * y - (x * x + y * y) * (r / 2)));
+      if (found.std_error > 0 && std::fabs(found.value) < 1) {
+        // Symmetric in Fisher's z, so that the interval stays within -1 and 1.
+        const double reach = (found.high - found.value) / (1 - found.value * found.value);
+        found.low = std::tanh(std::atanh(found.value) - reach);
+        found.high = std::tanh(std::atanh(found.value) + reach);
+      }
+    }
+    result.add_estimates(item_dimensions(), std::move(estimates));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Reducer> make_spread(const Request* request) { return make<Spread>(request); }
+std::unique_ptr<Reducer> make_correlation(const Request* request) { return make<Pearson>(request); }
+
+}  // namespace tombola

@@ -1,0 +1,36 @@
+// table(), matrix() and dataset(): the functions that bring files into `data`.
+#pragma once
+
+#include "core/config/table.hpp"
+#include "core/formula/arguments.hpp"
+#include "core/formula/lowering.hpp"
+#include "core/plan/plan.hpp"
+
+namespace tombola {
+
+/// Outlives attempts at a plan, so that rows dropped in one stay dropped in the next.
+class DataFiles {
+ public:
+  explicit DataFiles(const Experiment& experiment) : experiment_(&experiment) {}
+
+  static bool reads_file(const Formula& call);
+  Term read(Lowering& lowering, const Formula& call);
+  std::vector<DataFile> summary() const;
+
+ private:
+  struct OpenTable {
+    std::shared_ptr<Table> table;
+    DataFile file;
+  };
+
+  std::shared_ptr<Table> open_table(Lowering& lowering, const Arguments& arguments, const std::string& file);
+  Term read_matrix(Lowering& lowering, const Formula& call);
+  Term read_dataset(Lowering& lowering, const Formula& call);
+
+  const Experiment* experiment_;
+  /// By the call that opened each.
+  std::vector<std::pair<const Formula*, OpenTable>> tables_;
+  std::map<std::string, DataFile> datasets_;
+};
+
+}  // namespace tombola

@@ -1,0 +1,159 @@
+#include "core/plan/distribution.hpp"
+
+#include <cmath>
+
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+constexpr double most_draws = 1 << 24;
+
+std::vector<std::string> added_parameters(const Plugin& plugin) {
+  if (plugin.can_truncate()) return {"size", "min", "max"};
+  return {"size"};
+}
+
+}  // namespace
+
+Distribution::Distribution(Planning& planning, const Plugin& plugin, const Formula& call)
+    : planning_(&planning),
+      call_(planning, plugin, call, added_parameters(plugin)),
+      shape_(planning.graph()[call_.spread().node].shape) {
+  if (plugin.can_truncate()) truncate();
+  if (const Formula* const size = call_.arguments().find("size")) {
+    const Shape asked = Shape::vector(planning.lowering->whole_number(*size, "size", 1, most_draws));
+    if (broadcast_shape(asked, shape_) != asked) {
+      fail(size->position, "size is {}, but the arguments make {}", asked.rows, shape_.described());
+    }
+    shape_ = asked;
+  }
+}
+
+void Distribution::truncate() {
+  const Formula* const least = call_.arguments().find("min");
+  const Formula* const greatest = call_.arguments().find("max");
+  if (least == nullptr && greatest == nullptr) return;
+  Graph& graph = planning_->graph();
+  const auto bound = [&](const Formula* given, double otherwise) {
+    if (given == nullptr) return graph.literal(otherwise);
+    planning_->lowering->numbers(*given);
+    const NodeId node = planning_->lowering->whole_array(*given, "a bound").node;
+    const std::optional<Shape> both = broadcast_shape(shape_, graph[node].shape);
+    if (!both) {
+      fail(given->position, "the shapes do not fit: {} and {}", shape_.described(), graph[node].shape.described());
+    }
+    shape_ = *both;
+    return node;
+  };
+  Truncation t{.low = bound(least, -HUGE_VAL), .high = bound(greatest, HUGE_VAL)};
+  const Graph::Widened widened(graph);
+  const NodeId below_low = least != nullptr ? plain("cdf", t.low) : graph.literal(0);
+  const NodeId below_high = greatest != nullptr ? plain("cdf", t.high) : graph.literal(1);
+  const NodeId above_low = least != nullptr ? plain("survival", t.low) : graph.literal(1);
+  const NodeId above_high = greatest != nullptr ? plain("survival", t.high) : graph.literal(0);
+  t.upper = graph.map("<", {graph.literal(0.5), below_low});
+  t.outside = graph.map("where", {t.upper, above_high, below_low});
+  t.mass = graph.map("-", {graph.map("where", {t.upper, above_low, below_high}), t.outside});
+  const NodeId possible = graph.map("<", {graph.literal(0), t.mass});
+  if (graph[possible].constant()) {
+    call_.require(possible, (least != nullptr ? least : greatest)->position,
+                  fmt::format("{} has no probability between this min and max", call_.plugin().name));
+  } else {
+    t.mass = graph.map("where", {possible, t.mass, graph.literal(NAN)});
+  }
+  truncation_ = t;
+}
+
+bool Distribution::is_constant() const {
+  return call_.is_constant() && (!truncation_ || planning_->graph()[truncation_->mass].constant());
+}
+
+NodeId Distribution::plain(const std::string& name, NodeId x) {
+  Graph& graph = planning_->graph();
+  const Plugin& plugin = call_.plugin();
+  if (const std::string* const text = plugin.formula(name)) {
+    return call_.formula(*text, {{name == "quantile" ? "u" : name == "cdf" ? "x" : "drawn", {x}}}).node;
+  }
+  if (name == "survival" && !plugin.has(name)) return graph.map("-", {graph.literal(1), plain("cdf", x)});
+  if (name == "upper_quantile" && !plugin.has(name)) return plain("quantile", graph.map("-", {graph.literal(1), x}));
+  return call_.invoke(name, {x});
+}
+
+NodeId Distribution::drawn(NodeId u) {
+  Graph& graph = planning_->graph();
+  const Graph::Widened widened(graph);
+  if (!truncation_) return call_.checked(plain("quantile", u));
+  const Truncation& t = *truncation_;
+  const NodeId share = graph.map("where", {t.upper, graph.map("-", {graph.literal(1), u}), u});
+  const NodeId tail = graph.map("minimum", {graph.map("+", {t.outside, graph.map("*", {share, t.mass})}),
+                                            graph.literal(largest_below_one)});
+  const NodeId from_below = graph.rescue(graph.map("not", {t.upper}), plain("quantile", tail), graph.literal(0));
+  const NodeId x = graph.rescue(t.upper, plain("upper_quantile", tail), from_below);
+  return call_.checked(graph.map("clip", {x, t.low, t.high}));
+}
+
+Term Distribution::value(NodeId drawn) const {
+  Graph& graph = planning_->graph();
+  const std::string* const text = call_.plugin().formula("value");
+  Term term = text != nullptr ? call_.formula(*text, {{"drawn", {drawn}}}) : Term{drawn};
+  if (!call_.plugin().has_trait("discrete")) term.node = graph.narrow(term.node);
+  if (graph[call_.spread().node].shape == graph[term.node].shape) term.axes = call_.spread().axes;
+  return term;
+}
+
+NodeId Distribution::cdf(NodeId x) {
+  Graph& graph = planning_->graph();
+  const Graph::Widened widened(graph);
+  if (!call_.plugin().has("cdf")) fail(call_.position(), "{} has no cdf", call_.plugin().name);
+  if (!truncation_) return call_.checked(plain("cdf", x));
+  const Truncation& t = *truncation_;
+  const NodeId inside = graph.map("clip", {x, t.low, t.high});
+  const NodeId tail = graph.map("where", {t.upper, plain("survival", inside), plain("cdf", inside)});
+  const NodeId share = graph.map("/", {graph.map("-", {tail, t.outside}), t.mass});
+  return call_.checked(graph.map("where", {t.upper, graph.map("-", {graph.literal(1), share}), share}));
+}
+
+std::optional<NodeId> Distribution::log_probability(NodeId drawn) {
+  if (!call_.plugin().has("logprob")) return std::nullopt;
+  const Graph::Widened widened(planning_->graph());
+  return planning_->graph().broadcast(call_.checked(plain("logprob", drawn)), shape_);
+}
+
+std::optional<std::pair<NodeId, NodeId>> Distribution::support() const {
+  const Plugin& plugin = call_.plugin();
+  if (plugin.formula("low") == nullptr) return std::nullopt;
+  Graph& graph = planning_->graph();
+  const NodeId low = call_.formula(*plugin.formula("low")).node;
+  const NodeId high = call_.formula(*plugin.formula("high")).node;
+  if (!graph[low].constant() || !graph[high].constant()) return std::nullopt;
+  return std::pair(graph.broadcast(low, shape_), graph.broadcast(high, shape_));
+}
+
+Term call_distribution_function(Planning& planning, const Formula& call) {
+  Graph& graph = planning.graph();
+  const bool inverse = call.is_call("icdf");
+  const Arguments arguments(call, inverse ? "D, u" : "D, x");
+  const Formula& named = arguments["D"];
+  const Plugin* const plugin = named.kind == Formula::Kind::call ? planning.plan->registry->find(named.text) : nullptr;
+  if (plugin == nullptr || plugin->kind != Plugin::Kind::input || plugin->from != Plugin::From::coordinate) {
+    fail(named.position, "{} takes a scalar distribution first, as in {}(normal(0, 1), 0.9){}", call.text,
+         call.text, plugin == nullptr ? suggestion(named.text, planning.plan->registry->names(Plugin::Kind::input)) : "");
+  }
+  Distribution distribution(planning, *plugin, named);
+  const Term x = planning.lowering->numbers(arguments[inverse ? "u" : "x"]);
+  if (!broadcast_shape(distribution.shape(), graph[x.node].shape)) {
+    fail(call.position, "the shapes do not fit: {} and {}", distribution.shape().described(),
+         graph[x.node].shape.described());
+  }
+  const Term spread = planning.lowering->apply(item_function("+"), {distribution.call().spread(), x}, call.position);
+  const NodeId unit = graph.map("clip", {x.node, graph.literal(0), graph.literal(1)});
+  Term result = inverse ? distribution.value(distribution.drawn(unit)) : Term{graph.narrow(distribution.cdf(x.node))};
+  // Outside its domain, or for NaN, the result is NaN whatever the plugin makes of it.
+  const NodeId defined = graph.map("==", {x.node, inverse ? unit : x.node});
+  result.node = graph.map("where", {defined, result.node, graph.literal({{}, {NAN}}, graph[result.node].truth)});
+  if (graph[result.node].shape == graph[spread.node].shape) result.axes = spread.axes;
+  return result;
+}
+
+}  // namespace tombola

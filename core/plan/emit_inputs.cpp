@@ -1,0 +1,106 @@
+// Coordinates, and the items of arrangements in each of the forms that they are held in.
+#include <algorithm>
+
+#include "core/plan/emitter.hpp"
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+using Type = Code::Type;
+using Cells = FastPath::Cells;
+
+}  // namespace
+
+const Arrangement& Emitter::arrangement_of(NodeId draw) const {
+  return *std::ranges::find(plan_->arrangements, draw, &Arrangement::draw);
+}
+
+std::string Emitter::cells_of(const Arrangement& arrangement) { return fmt::format("cells{}", arrangement.stream); }
+
+std::string Emitter::declare_cells(const Arrangement& arrangement) {
+  headers.insert(arrangement.header);
+  const Setup& setup = arrangement.setup;
+  const i64 count = setup.fast.cell_count > 0 ? setup.fast.cell_count : setup.size;
+  return setup.fast.cells == Cells::doubles ? declare_array("Wide", cells_of(arrangement), count, 8)
+                                            : declare_array("Lanes<u32>", cells_of(arrangement), count, 4);
+}
+
+Code Emitter::drawn_cells(const Arrangement& arrangement) {
+  const Code cells{cells_of(arrangement), Type::wide, &root_};
+  if (enumerating_ || !known_.try_emplace({cells.text, nullptr}, cells).second) return cells;
+  const FastPath& fast = arrangement.setup.fast;
+  const std::string stream = fmt::format("{}{}", is_pilot_ ? "pilot_streams + " : "", arrangement.stream);
+  const std::string target = fast.draws_lanes ? cells.text : fmt::format("Items(lane_start({}, lane))", cells.text);
+  const std::string call = fmt::format("{}::draw({})", arrangement.implementation,
+                                       arguments.call_arguments(*graph_, arrangement, "random, " + target));
+  const double cost = fast.cells == Cells::key ? 200 : 12 * static_cast<double>(arrangement.setup.size);
+  root_.add(0, declare_cells(arrangement));
+  if (fast.draws_lanes) {
+    root_.add(0, fmt::format("{{ RandomWords<Word> random(block.seed, {}, visit.sample); {}; }}", stream, call), cost);
+  } else {
+    root_.add(0, fmt::format("for (int lane = 0; lane < lane_count; ++lane) {{ Random random(block.seed, {}, "
+                             "lane_of(visit.sample, lane)); {}; }}", stream, call), 8 * cost);
+  }
+  return cells;
+}
+
+/// Item `at` of table[draw] for a draw held as masks; without a table, of the draw itself.
+Code Emitter::label_item(NodeId draw, NodeId table, const Code& at) {
+  const Arrangement& arrangement = arrangement_of(draw);
+  const std::string cells = drawn_cells(arrangement).text;
+  const i64 labels = arrangement.setup.fast.bound;
+  const i64 words = (arrangement.setup.size + 31) / 32;
+  const std::string bit = fmt::format("u32({} - {})", arrangement.setup.size - 1, at.text);
+  const auto at_most = [&](i64 label) { return fmt::format("load_word({}[{} + {} / 32])", cells, label * words, bit); };
+
+  if (table >= 0 && (*graph_)[table].literal && (*graph_)[table].truth) {
+    // A set of labels changes, from one label to the next, at some of the masks.
+    const std::vector<double>& chosen = (*graph_)[table].value->items;
+    std::vector<std::string> masks{chosen[labels - 1] != 0 ? "~Word(0)" : "Word(0)"};
+    for (i64 label = 0; label + 1 < labels; ++label) {
+      if (chosen[label] != chosen[label + 1]) masks.push_back(at_most(label));
+    }
+    return define(Type::truth, fmt::format("known(test_bit({}, {} % 32))", joined(masks, " ^ "), bit), {at}, 1);
+  }
+  const auto value = [&](i64 label) {
+    return as(table >= 0 ? constant_item(table, {fixed(label), fixed(0)}) : fixed(label), Type::wide);
+  };
+  std::string text = value(labels - 1);
+  for (i64 label = labels - 2; label >= 0; --label) {
+    text = fmt::format("select(test_bit({}, {} % 32), {}, {})", at_most(label), bit, value(label), text);
+  }
+  return define(Type::wide, text, {at}, static_cast<double>(labels));
+}
+
+std::optional<Code> Emitter::draw_item(NodeId id, const Place& place) {
+  const Node& node = (*graph_)[id];
+  const Code at = flat(place, node.shape);
+  const bool by_lane = at.type == Type::bits;
+  if (node.op == Op::coordinates) {
+    if (by_lane) return std::nullopt;
+    uses_coordinates = true;
+    return define(Type::wide, fmt::format("point[{} + {}]", plan_->first_dimensions[node.detail], at.text), {at}, 20);
+  }
+  const Arrangement& arrangement = arrangement_of(id);
+  const Code cells = drawn_cells(arrangement);
+  switch (arrangement.setup.fast.cells) {
+    case Cells::doubles:
+      return read(cells, at);
+    case Cells::words:
+      return define(Type::bits,
+                    by_lane ? fmt::format("widen(load_word(gather({}, {})))", cells.text, at.text)
+                            : fmt::format("widen(load_word({}[{}]))", cells.text, at.text),
+                    {at}, by_lane ? 5 : 1);
+    case Cells::label_masks:
+      return by_lane ? std::nullopt : std::optional(label_item(id, -1, at));
+    case Cells::key:
+      break;
+  }
+  const Code item = define(Type::bits, fmt::format("{}::item({}, {}, {})", arrangement.implementation,
+                                                   arguments.state(arrangement), cells.text, as(at, Type::bits)), {at}, 60);
+  if (node.bound <= (i64{1} << 52)) return item;
+  return define(Type::wide, fmt::format("large_to_double({})", item.text), {item}, 4);
+}
+
+}  // namespace tombola

@@ -1,0 +1,202 @@
+#include "core/plugin/manifest.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/config/tree.hpp"
+#include "core/formula/syntax.hpp"
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+std::string text_at(const Tree& tree, std::string_view key) {
+  const Tree* const found = tree.find(key);
+  return found == nullptr ? "" : std::string(trimmed(found->scalar(key)));
+}
+
+/// Which of the words the key holds; the first if it is absent.
+std::size_t choice_at(const Tree& tree, std::string_view key, const std::vector<std::string>& words) {
+  const Tree* const found = tree.find(key);
+  if (found == nullptr) return 0;
+  const auto word = std::ranges::find(words, found->scalar(key));
+  if (word == words.end()) fail(found->position, "{} must be one of {}", key, joined(words));
+  return word - words.begin();
+}
+
+bool flag_at(const Tree& tree, std::string_view key) { return choice_at(tree, key, {"false", "true"}) == 1; }
+
+std::vector<std::string> list_at(const Tree& tree, std::string_view key,
+                                 const std::vector<std::string>& allowed = {}) {
+  std::vector<std::string> texts;
+  const Tree* const found = tree.find(key);
+  if (found == nullptr) return texts;
+  for (const Tree& item : found->list(key)) {
+    texts.push_back(item.scalar(key));
+    if (allowed.empty() || std::ranges::count(allowed, item.text) > 0) continue;
+    fail(item.position, "'{}' cannot be in {}{}", printable(item.text), key,
+         suggestion(item.text, allowed, "choices"));
+  }
+  return texts;
+}
+
+Plugin::Formulas pairs_at(const Tree& tree, std::string_view key) {
+  Plugin::Formulas pairs;
+  const Tree* const found = tree.find(key);
+  if (found == nullptr) return pairs;
+  found->require_mapping(key);
+  for (std::size_t i = 0; i < found->keys.size(); ++i) {
+    pairs.emplace_back(found->keys[i].text, trimmed(found->items[i].scalar(found->keys[i].text)));
+  }
+  return pairs;
+}
+
+Parameter parameter_of(const Tree& key, const Tree& tree) {
+  check_name(key.text, key.position, true);
+  if (tree.kind == Tree::Kind::scalar) return {.name = key.text, .about = tree.text};
+  tree.allow_keys("a parameter", {"about", "default", "type", "choices", "optional", "named"});
+  Parameter parameter{.name = key.text,
+                      .about = text_at(tree, "about"),
+                      .type = static_cast<Parameter::Type>(choice_at(tree, "type", {"number", "vector"})),
+                      .optional = flag_at(tree, "optional"),
+                      .named = flag_at(tree, "named"),
+                      .choices = list_at(tree, "choices")};
+  if (tree.find("default") != nullptr) parameter.fallback = text_at(tree, "default");
+  if (!parameter.choices.empty()) {
+    parameter.type = Parameter::Type::word;
+    parameter.fallback = parameter.choices.front();
+  }
+  return parameter;
+}
+
+void read_name(const Tree& root, Plugin& plugin) {
+  int kinds = 0;
+  for (const auto kind : {Plugin::Kind::sampler, Plugin::Kind::input, Plugin::Kind::function}) {
+    const Tree* const name = root.find(name_of(kind));
+    if (name == nullptr) continue;
+    ++kinds;
+    plugin.kind = kind;
+    plugin.name = name->scalar(name_of(kind));
+    check_name(plugin.name, name->position, true);
+  }
+  if (kinds != 1) fail(root.position, "the manifest needs one of sampler:, input: or function:, with a name");
+}
+
+void read_sampler(const Tree& root, Plugin& plugin) {
+  if (root.find("points") == nullptr) {
+    fail(root.position, "a sampler must say points: random, scrambled or fixed");
+  }
+  const std::vector<std::string> kinds{"random", "scrambled", "fixed", "cases"};
+  plugin.points = kinds[choice_at(root, "points", kinds)];
+  plugin.scrambled_if = text_at(root, "scrambled_if");
+  plugin.functions = list_at(root, "has", {"prepare"});
+  plugin.traits = list_at(root, "traits", {"fixed_length", "powers_of_two", "gpu_only"});
+}
+
+void read_input(const Tree& root, Plugin& plugin) {
+  plugin.from = static_cast<Plugin::From>(choice_at(root, "from", {"coordinate", "coordinates", "bits"}));
+  const std::vector<std::string> of_distributions{"cdf", "survival", "upper_quantile", "logprob"};
+  const std::vector<std::string> of_arrays{"prepare", "unrank", "next"};
+  plugin.functions = list_at(root, "has", plugin.from == Plugin::From::coordinate ? of_distributions : of_arrays);
+  plugin.traits = list_at(root, "traits", {"discrete"});
+  for (const char* const key : {"size", "cases", "value", "quantile", "cdf", "logprob", "equally_likely"}) {
+    if (root.find(key) != nullptr) plugin.formulas[key] = text_at(root, key);
+  }
+  if (const Tree* const support = root.find("support")) {
+    const std::vector<std::string> ends = list_at(root, "support");
+    if (ends.size() != 2) fail(support->position, "support is [least, greatest]");
+    plugin.formulas["low"] = ends[0];
+    plugin.formulas["high"] = ends[1];
+    plugin.traits.emplace_back("discrete");
+  }
+  if (plugin.from != Plugin::From::coordinate && !plugin.has("prepare") && plugin.formula("size") == nullptr) {
+    fail(root.position, "this input must give its number of items, by size: or in prepare");
+  }
+  if (plugin.has("next") && !plugin.has("unrank")) fail(root.position, "next needs unrank beside it");
+}
+
+}  // namespace
+
+std::string_view name_of(Plugin::Kind kind) {
+  constexpr std::array names{"sampler", "input", "function"};
+  return names[static_cast<int>(kind)];
+}
+
+bool Plugin::has(const std::string& function) const {
+  return std::ranges::count(functions, function) > 0 || formulas.contains(function);
+}
+
+bool Plugin::has_trait(const std::string& trait) const { return std::ranges::count(traits, trait) > 0; }
+
+const std::string* Plugin::formula(const std::string& key) const {
+  const auto found = formulas.find(key);
+  return found == formulas.end() ? nullptr : &found->second;
+}
+
+std::string Plugin::signature(const std::vector<std::string>& more) const {
+  std::vector<std::string> parts;
+  const auto name_the_rest = [&] {
+    if (std::ranges::count(parts, "*") == 0) parts.emplace_back("*");
+  };
+  for (const Parameter& parameter : parameters) {
+    if (parameter.named) name_the_rest();
+    const bool required = !parameter.fallback && !parameter.optional;
+    parts.push_back(required ? parameter.name : parameter.name + "=" + parameter.fallback.value_or(""));
+  }
+  for (const std::string& extra : more) {
+    if (std::ranges::count(parameters, extra, &Parameter::name) > 0) continue;
+    name_the_rest();
+    parts.push_back(extra + "=");
+  }
+  return joined(parts);
+}
+
+Plugin read_manifest(const std::shared_ptr<const Source>& source) {
+  const std::string& text = source->text;
+  const std::size_t key = text.find("\ntombola:");
+  const std::size_t end = text.find("*/", key);
+  if (end == std::string::npos) {
+    fail({source, 0}, "this header has no manifest: a comment /* ... */ whose lines are YAML, "
+                      "the first of them 'tombola: {}'", plugin_contract);
+  }
+  const Tree root = read_yaml(source, key + 1, end);
+  if (text_at(root, "tombola") != std::to_string(plugin_contract)) {
+    fail({source, key + 1}, "this plugin is written for contract {}, and this tombola has contract {}",
+         printable(text_at(root, "tombola")), plugin_contract);
+  }
+  Plugin plugin{.source = source};
+  read_name(root, plugin);
+  std::vector<std::string> keys{"tombola", std::string(name_of(plugin.kind)), "summary", "manual",
+                                "parameters", "checks", "let", "arguments", "lanes"};
+  if (plugin.kind == Plugin::Kind::sampler) {
+    keys.insert(keys.end(), {"points", "scrambled_if", "has", "traits"});
+  } else if (plugin.kind == Plugin::Kind::input) {
+    keys.insert(keys.end(), {"from", "has", "traits", "size", "cases", "value", "support", "quantile", "cdf", "logprob", "equally_likely"});
+  } else {
+    keys.insert(keys.end(), {"results", "random"});
+  }
+  root.allow_keys("the manifest", keys);
+
+  plugin.summary = text_at(root, "summary");
+  plugin.manual = text_at(root, "manual");
+  plugin.checks = pairs_at(root, "checks");
+  plugin.definitions = pairs_at(root, "let");
+  plugin.arguments = list_at(root, "arguments");
+  plugin.lanes = flag_at(root, "lanes");
+  plugin.random = flag_at(root, "random");
+  plugin.results = pairs_at(root, "results");
+  for (auto& result : plugin.results) {
+    if (result.second == "number") result.second.clear();
+  }
+  if (const Tree* const parameters = root.find("parameters")) {
+    parameters->require_mapping("parameters");
+    for (std::size_t i = 0; i < parameters->keys.size(); ++i) {
+      plugin.parameters.push_back(parameter_of(parameters->keys[i], parameters->items[i]));
+    }
+  }
+  if (plugin.kind == Plugin::Kind::sampler) read_sampler(root, plugin);
+  if (plugin.kind == Plugin::Kind::input) read_input(root, plugin);
+  return plugin;
+}
+
+}  // namespace tombola

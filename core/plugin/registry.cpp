@@ -1,0 +1,128 @@
+#include "core/plugin/registry.hpp"
+
+#include <algorithm>
+
+#include "core/backend/cpu/library.hpp"
+#include "core/plugin/built_in.hpp"
+#include "core/support/embedded.hpp"
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+constexpr std::size_t largest_header = 64 << 20;
+
+std::shared_ptr<const Source> read_source(const Path& path, const Position& position) {
+  return std::make_shared<const Source>(
+      Source{path, decoded_text(read_file(path, largest_header, position), path)});
+}
+
+Path absolute_path(const Path& path) {
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+}
+
+}  // namespace
+
+const Plugin& Registry::load(const Path& header, const Position& position) {
+  const auto source = read_source(header.lexically_normal(), position);
+  Plugin plugin = read_manifest(source);
+  plugin.header = absolute_path(header);
+  const auto earlier = plugins_.find(plugin.name);
+  if (earlier != plugins_.end() && !earlier->second.built_in) {
+    fail(position, "{} and {} both define '{}'", earlier->second.source->name, source->name, plugin.name);
+  }
+  user_sources_.push_back(source);
+  read_includes(source);
+  const std::string name = plugin.name;
+  return plugins_.insert_or_assign(name, std::move(plugin)).first->second;
+}
+
+void Registry::read_includes(const std::shared_ptr<const Source>& source) {
+  for (std::string_view line : split(source->text, '\n')) {
+    line = trimmed(line);
+    if (!line.starts_with('#') || !trimmed(line.substr(1)).starts_with("include")) continue;
+    const std::vector<std::string_view> parts = split(line, '"');
+    if (parts.size() < 3) continue;
+    const Path path = (Path(source->name).parent_path() / parts[1]).lexically_normal();
+    const auto is_read = [&](const auto& other) { return absolute_path(other->name) == absolute_path(path); };
+    std::error_code unknown;
+    if (!std::filesystem::is_regular_file(path, unknown) || std::ranges::any_of(user_sources_, is_read)) continue;
+    const auto included = read_source(path, {source, static_cast<std::size_t>(line.data() - source->text.data())});
+    user_sources_.push_back(included);
+    read_includes(included);
+  }
+}
+
+const Plugin* Registry::find(const std::string& name) {
+  if (const auto found = plugins_.find(name); found != plugins_.end()) return &found->second;
+  if (!built_in_host_parts().contains(name)) return nullptr;
+  const auto file = std::ranges::find_if(embedded_files(), [&](const EmbeddedFile& one) {
+    return one.name.starts_with("samplers/") && one.name.ends_with("/" + name + ".hpp");
+  });
+  Plugin plugin = read_manifest(
+      std::make_shared<const Source>(Source{std::string(file->name), std::string(file->text)}));
+  plugin.header = file->name;
+  plugin.built_in = true;
+  return &plugins_.emplace(name, std::move(plugin)).first->second;
+}
+
+std::vector<const Plugin*> Registry::all() {
+  for (const auto& entry : built_in_host_parts()) find(entry.first);
+  std::vector<const Plugin*> plugins;
+  plugins.reserve(plugins_.size());
+  for (const auto& entry : plugins_) plugins.push_back(&entry.second);
+  return plugins;
+}
+
+std::vector<std::string> Registry::names(Plugin::Kind kind) {
+  std::vector<std::string> names;
+  for (const Plugin* const plugin : all()) {
+    if (plugin->kind == kind) names.push_back(plugin->name);
+  }
+  return names;
+}
+
+void* Registry::compile_host_part(const Plugin& plugin, const std::string& definition) {
+  void*& entry = host_parts_[definition];
+  if (entry != nullptr) return entry;
+  const Unit unit{.source = "using namespace tombola;\nextern \"C\" __attribute__((visibility(\"default\")))\n" + definition,
+                  .plugin_headers = {plugin.header},
+                  .plugin_sources = user_sources_};
+  const Library library = load_library(unit, Purpose::host_part, "tombola_host_part");
+  compiled = compiled || library.effort.compiled;
+  compile_seconds += library.effort.seconds;
+  entry = library.entry;
+  return entry;
+}
+
+void Registry::prepare(const Plugin& plugin, Setup& setup) {
+  if (plugin.built_in) return built_in_host_parts().at(plugin.name).prepare(setup);
+  const std::string definition = fmt::format(
+      "void tombola_host_part(Setup& setup) {{ setup.keep_state({}::prepare(setup)); }}\n", plugin.scope());
+  reinterpret_cast<void (*)(Setup&)>(compile_host_part(plugin, definition))(setup);
+}
+
+HostFunction Registry::function(const Plugin& plugin, const std::string& name,
+                                const std::string& takes, const std::vector<i64>& gives) {
+  if (plugin.built_in) return built_in_host_parts().at(plugin.name).functions.at(name);
+  std::vector<std::string> arguments;
+  for (std::size_t k = 0; k < takes.size(); ++k) {
+    arguments.push_back(fmt::format("x[{}]{}", k, takes[k] == 'n' ? "[0]" : ""));
+  }
+  // Items are a lane apart, so results are written so and then closed up.
+  i64 total = 0;
+  for (const i64 size : gives) {
+    const std::string first = fmt::format("lanes[{} * lane_count]", total);
+    arguments.push_back(size == 0 ? first : fmt::format("Items<double>(&{})", first));
+    total += std::max<i64>(size, 1);
+  }
+  const std::string call = fmt::format("{}::{}({})", plugin.scope(), name, joined(arguments));
+  const std::string body =
+      gives.empty() ? fmt::format("*results = {};", call)
+                    : fmt::format("std::vector<double> lanes({0} * lane_count);\n  {1};\n  for (i64 i = 0; "
+                                  "i < {0}; ++i) results[i] = lanes[i * lane_count];", total, call);
+  return reinterpret_cast<HostFunction>(compile_host_part(
+      plugin, fmt::format("void tombola_host_part(const Vector* x, double* results) {{\n  {}\n}}\n", body)));
+}
+
+}  // namespace tombola

@@ -1,0 +1,43 @@
+// The plugins that an experiment can name: the built-in ones, and its own, which shadow them.
+#pragma once
+
+#include <deque>
+
+#include "core/plugin/manifest.hpp"
+#include "core/plugin/setup.hpp"
+
+namespace tombola {
+
+class Registry {
+ public:
+  /// Reads a user's header, which was named at `position`.
+  const Plugin& load(const Path& header, const Position& position);
+
+  /// Null if there is none.
+  const Plugin* find(const std::string& name);
+  /// In order of name.
+  std::vector<const Plugin*> all();
+  std::vector<std::string> names(Plugin::Kind kind);
+  /// The user's headers, and those that they include by a quoted path.
+  const std::vector<std::shared_ptr<const Source>>& user_sources() const { return user_sources_; }
+
+  void prepare(const Plugin& plugin, Setup& setup);
+  /// `takes` has an 'n' for each number and a 'v' for each vector that the function takes, and
+  /// `gives` the length of each result that it writes, 0 for a number. With none, it returns one.
+  HostFunction function(const Plugin& plugin, const std::string& name, const std::string& takes,
+                        const std::vector<i64>& gives);
+
+  /// Whether any host part had to be compiled, and how long that took.
+  bool compiled = false;
+  double compile_seconds = 0;
+
+ private:
+  void read_includes(const std::shared_ptr<const Source>& source);
+  void* compile_host_part(const Plugin& plugin, const std::string& definition);
+
+  std::map<std::string, Plugin> plugins_;
+  std::vector<std::shared_ptr<const Source>> user_sources_;
+  std::map<std::string, void*> host_parts_;
+};
+
+}  // namespace tombola

@@ -1,0 +1,46 @@
+#include "core/results/numbers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+int exponent_of(double x) { return static_cast<int>(std::floor(std::log10(std::fabs(x)))); }
+
+}  // namespace
+
+std::string significant(double x, int digits) {
+  if (std::isnan(x)) return "unknown";
+  return x == std::floor(x) && std::fabs(x) < 1e15 ? number_text(x) : fmt::format("{:.{}g}", x, digits);
+}
+
+std::string rounded_to_error(double x, double error) {
+  if (!std::isfinite(x) || !(error > 0) || std::isinf(error)) return significant(x, error == 0 ? 10 : 7);
+  const int size = exponent_of(std::max(std::fabs(x), error));
+  const int last = std::max(exponent_of(error) - 1, size - 15);
+  if (size < -6 || size > 14 || last > 5) return x == 0 ? "0" : fmt::format("{:.{}e}", x, std::max(exponent_of(x) - last, 0));
+  const double unit = std::pow(10, last);
+  return fmt::format("{:.{}f}", last > 0 || std::fabs(x) < unit ? std::rint(x / unit) * unit + 0.0 : x, std::max(-last, 0));
+}
+
+std::string with_error_text(double value, double error) {
+  const std::string text = rounded_to_error(value, error);
+  return error > 0 && !std::isnan(value) ? fmt::format("{} ± {}", text, rounded_to_error(error, error)) : text;
+}
+
+std::string duration_text(double seconds) {
+  if (seconds < 10) return fmt::format("{:.2g} s", seconds);
+  if (!(seconds < 3.15e7)) return fmt::format("{:.2g} years", seconds / 3.156e7);
+  const long whole = std::lround(seconds);
+  if (whole < 100) return fmt::format("{} s", whole);
+  if (whole < 3600) return fmt::format("{} min {:02} s", whole / 60, whole % 60);
+  if (whole < 172800) return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
+  return fmt::format("{} days", whole / 86400);
+}
+
+}  // namespace tombola

@@ -1,0 +1,137 @@
+#include "core/results/printout.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/results/binning_view.hpp"
+#include "core/results/numbers.hpp"
+#include "core/results/tables.hpp"
+#include "core/support/error.hpp"
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+constexpr std::size_t screenful = 20;
+
+std::string edge_text(const std::vector<double>& edges, std::size_t k) {
+  const double width = std::fabs(edges[std::max<std::size_t>(k, 1)] - edges[std::max<std::size_t>(k, 1) - 1]);
+  const bool usable = std::isfinite(width) && edges[k] != 0;
+  return significant(edges[k], usable ? std::clamp(static_cast<int>(std::log10(std::fabs(edges[k]) / width)) + 3, 4, 15) : 4);
+}
+
+std::string bars(const CoarseHistogram& coarse) {
+  constexpr std::array eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  constexpr double longest = 40;
+  const double total = coarse.inside + coarse.below + coarse.above;
+  const double greatest = std::ranges::max(coarse.counts);
+  std::vector<TextRow> rows;
+  for (std::size_t k = 0; k < coarse.columns(); ++k) {
+    const double count = coarse.counts[k];
+    const long length = count > 0 && std::isfinite(greatest) ? std::max(std::lround(8 * longest * (count / greatest)), 1L) : 0;
+    std::string bar;
+    for (long full = 0; full < length / 8; ++full) bar += "█";
+    const double percent = count == 0 ? 0 : 100 * count / total;
+    rows.push_back({edge_text(coarse.column_edges, k) + " to " + edge_text(coarse.column_edges, k + 1),
+                    fmt::format("{:>8}", (percent >= 0.1 ? fmt::format("{:.2f}", percent) : significant(percent, 2)) + "%"),
+                    bar + eighths[length % 8]});
+  }
+  return aligned(rows, 2);
+}
+
+/// Two axes, with the second upwards; or a row for each item, each to its own scale.
+std::string shades(const CoarseHistogram& coarse) {
+  constexpr std::array levels{" ", "·", "░", "▒", "▓", "█"};
+  const bool two = !coarse.row_edges.empty();
+  std::vector<TextRow> rows;
+  for (std::size_t line = 0; line < coarse.rows(); ++line) {
+    const std::size_t row = two ? coarse.rows() - 1 - line : line;
+    const auto counts = std::span(coarse.counts).subspan(row * coarse.columns(), coarse.columns());
+    const double greatest = two ? std::ranges::max(coarse.counts) : std::ranges::max(counts);
+    std::string cells = "│";
+    for (const double count : counts) cells += levels[count > 0 && std::isfinite(greatest) ? 1 + std::lround(4 * (count / greatest)) : 0];
+    rows.push_back({two ? edge_text(coarse.row_edges, row) : coarse.row_names[row], cells + "│"});
+  }
+  const std::string low = edge_text(coarse.column_edges, 0);
+  const std::string high = edge_text(coarse.column_edges, coarse.columns());
+  rows.push_back({"", fmt::format("{} {:>{}}", low, high, std::max(coarse.columns() + 1, low.size()) - low.size())});
+  return aligned(rows, 2);
+}
+
+std::string histogram_text(const Result& histogram) {
+  const bool simple = histogram["slots"].dimensions.size() == 1;
+  const CoarseHistogram coarse = coarsened(histogram, simple ? screenful : 64, screenful);
+  const std::string outside = outside_text(histogram, coarse);
+  return (simple ? bars(coarse) : shades(coarse)) + (outside.empty() ? "" : "  " + outside + "\n");
+}
+
+/// "1,000 used, 24 invalid", unless every sample was used.
+std::string usage_text(const Result& result, u64 samples) {
+  const auto& used = std::get<std::vector<u64>>(result["used"].items);
+  const u64 invalid = std::ranges::max(std::get<std::vector<u64>>(result["invalid"].items));
+  const auto [least, most] = std::ranges::minmax(used);
+  std::vector<std::string> parts;
+  if (result.partial) parts.emplace_back("partial");
+  if (least != samples && result.kind != "keep") parts.push_back((least == most ? "" : with_commas(least) + " to ") + with_commas(most) + " used");
+  if (invalid > 0) parts.push_back((used.size() > 1 ? "up to " : "") + with_commas(invalid) + " invalid");
+  return joined(parts);
+}
+
+/// An output of one row, with its headings worked into the line.
+TextRow line_of(const Result& result, const TextTable& table, const std::string& usage) {
+  const TextRow& cells = table.rows[0];
+  std::vector<std::string> details;
+  if (!cells[0].empty()) details.push_back(cells[0]);
+  std::string interval;
+  for (std::size_t k = 2; k < cells.size(); ++k) {
+    if (table.header[k] == "95% interval") {
+      interval = "95%: " + cells[k];
+    } else {
+      details.push_back(table.header[k] + " " + cells[k]);
+    }
+  }
+  if (!usage.empty()) details.push_back(usage);
+  if (interval.empty()) return {printable(result.name), cells[1], joined(details)};
+  return {printable(result.name), cells[1], interval, joined(details)};
+}
+
+std::string outputs_text(const Outcome& outcome) {
+  std::string text;
+  std::vector<TextRow> lines;
+  const auto end_lines = [&] {
+    if (!lines.empty()) text += "\n" + aligned(std::exchange(lines, {}), 0);
+  };
+  for (const Result& result : outcome.outputs) {
+    const std::string usage = usage_text(result, outcome.samples);
+    TextTable table = result.kind == "histogram" ? TextTable() : table_of(result, screenful);
+    const bool is_list = result.kind == "top" || result.kind == "bottom" || result.kind == "sensitivity";
+    if (table.rows.size() == 1 && !is_list) {
+      lines.push_back(line_of(result, table, usage));
+      continue;
+    }
+    end_lines();
+    text += fmt::format("\n{}{}\n", printable(result.name), usage.empty() ? "" : " (" + usage + ")");
+    table.rows.insert(table.rows.begin(), table.header);
+    text += result.kind == "histogram" ? histogram_text(result) : aligned(table.rows, 2);
+    if (table.left_out > 0) text += fmt::format("  and {} more in the results file\n", with_commas(table.left_out));
+  }
+  end_lines();
+  return text;
+}
+
+}  // namespace
+
+std::string printout(std::span<const Outcome> outcomes, const std::string& file) {
+  std::string text = printable(outcomes.front().title) + "\n";
+  for (const Outcome& outcome : outcomes) {
+    std::vector<std::string> set;
+    for (const auto& [name, value] : outcome.set) set.push_back(printable(fmt::format("{} = {}", name, value)));
+    if (!set.empty()) text += fmt::format("\n── {} ──\n", joined(set));
+    text += fmt::format("{}; {} on {}\n", sampling_text(outcome), duration_text(outcome.run_seconds), printable(outcome.device));
+    for (const std::string& note : caveats(outcome)) text += note + "\n";
+    text += outputs_text(outcome);
+  }
+  return text + fmt::format("\nResults are in {}\n", printable(file));
+}
+
+}  // namespace tombola

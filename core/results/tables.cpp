@@ -1,0 +1,183 @@
+#include "core/results/tables.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/plugin/setup.hpp"
+#include "core/results/numbers.hpp"
+#include "core/results/public_fields.hpp"
+#include "core/support/error.hpp"
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+struct Column {
+  std::string heading;
+  std::function<std::string(std::size_t)> cell;
+};
+
+Column counts_column(const Field& field) {
+  return {field.name, [&field](std::size_t i) { return field.count(i) == no_sample ? "none" : with_commas(field.count(i)); }};
+}
+
+Column estimate_column(const std::string& heading, const Field& value, const Field& error) {
+  return {heading, [&](std::size_t i) { return with_error_text(value.number(i), error.number(i)); }};
+}
+
+std::vector<Column> estimate_columns(const Result& result) {
+  const auto interval = [&result](std::size_t i) -> std::string {
+    const double low = result["interval"].number(2 * i);
+    const double high = result["interval"].number(2 * i + 1);
+    if (low == high || (std::isnan(low) && std::isnan(high))) return "";
+    const double error = result["std_error"].number(i) > 0 ? result["std_error"].number(i) : (high - low) / 4;
+    return fmt::format("{} to {}", rounded_to_error(low, error), rounded_to_error(high, error));
+  };
+  std::vector<Column> columns{estimate_column(result.kind, result["value"], result["std_error"]), {"95% interval", interval}};
+  if (const Field* const observed = result.find("observed")) {
+    columns.push_back({"observed", [observed](std::size_t i) { return significant(observed->number(i), 7); }});
+  }
+  for (const char* const name : {"hits", "ties"}) {
+    if (const Field* const field = result.find(name)) columns.push_back(counts_column(*field));
+  }
+  if (const Field* const saved = result.find("variance_saved")) {
+    columns.push_back({"coefficient", [&result, saved](std::size_t i) {
+                         const Field& all = result["coefficient"];
+                         const std::size_t count = all.size() / saved->size();
+                         std::vector<std::string> parts;
+                         for (std::size_t k = i * count; k < (i + 1) * count; ++k) parts.push_back(significant(all.number(k), 4));
+                         return joined(parts);
+                       }});
+    columns.push_back({"variance saved", [saved](std::size_t i) { return significant(100 * saved->number(i), 5) + "%"; }});
+  }
+  return columns;
+}
+
+std::vector<Column> ranked_columns(const Result& result) {
+  constexpr std::size_t most_columns = 12;
+  std::vector<Column> columns{{"value", [&result](std::size_t i) { return significant(result["value"].number(i), 7); }}};
+  for (const Field& field : result.fields) {
+    if (!field.name.starts_with("show/")) continue;
+    const std::string name = field.name.substr(5);
+    const std::size_t width = field.row_size();
+    const Field* const labels = field.dimensions.size() == 2 ? result.find("show_labels/" + name) : nullptr;
+    const auto text = [&field](std::size_t at) { return field.is_text() ? field.text(at) : significant(field.number(at), 6); };
+    if (labels == nullptr || width > most_columns) {
+      columns.push_back({name, [text, width](std::size_t i) {
+                           std::vector<std::string> parts;
+                           for (std::size_t k = 0; k < std::min(width, 2 * most_columns); ++k) parts.push_back(text(i * width + k));
+                           return joined(parts, " ") + (width > parts.size() ? " …" : "");
+                         }});
+      continue;
+    }
+    for (std::size_t k = 0; k < width; ++k) {
+      columns.push_back({(k == 0 ? name + ": " : "") + labels->text(k), [text, width, k](std::size_t i) { return text(i * width + k); }});
+    }
+  }
+  columns.push_back(counts_column(result["sample"]));
+  return columns;
+}
+
+/// The first names each row. Returns the number of rows too.
+std::pair<std::vector<Column>, std::size_t> columns_of(const Result& result) {
+  if (result.kind == "sensitivity") {
+    return {{{"input", [&result](std::size_t i) { return result["inputs"].text(i); }},
+             estimate_column("first order", result["first"], result["first_std_error"]),
+             estimate_column("total", result["total"], result["total_std_error"])},
+            result["inputs"].size()};
+  }
+  std::vector<Column> columns{{"", [&result](std::size_t i) { return estimate_name(result, i); }}};
+  if (result.kind == "keep") {
+    return {{{"", [](std::size_t) { return ""; }},
+             {"keep", [&result](std::size_t) { return counted(result["used"].count(), "sample") + " in the results file"; }}}, 1};
+  }
+  const Field& value = result["value"];
+  if (result.kind == "shortest_interval") {
+    columns.push_back({result.kind, [&value](std::size_t i) {
+                         const double error = (value.number(2 * i + 1) - value.number(2 * i)) / 100;
+                         return fmt::format("{} to {}", rounded_to_error(value.number(2 * i), error), rounded_to_error(value.number(2 * i + 1), error));
+                       }});
+    return {columns, value.size() / 2};
+  }
+  if (result.kind == "top" || result.kind == "bottom") {
+    columns[0] = {"rank", [&result, ranks = value.dimensions.back().size](std::size_t i) {
+                    const std::string item = item_name(result, i / ranks);
+                    return fmt::format("{}{}{}", item, item.empty() ? "" : ": ", i % ranks + 1);
+                  }};
+  }
+  const std::vector<Column> more = result.find("sample") != nullptr ? ranked_columns(result) : estimate_columns(result);
+  columns.insert(columns.end(), more.begin(), more.end());
+  if (result.kind == "min" || result.kind == "max") columns[1].heading = result.kind;
+  return {columns, value.size()};
+}
+
+}  // namespace
+
+TextTable table_of(const Result& result, std::size_t most) {
+  const auto [columns, count] = columns_of(result);
+  std::vector<std::size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  if (result.kind == "pvalue") {
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) {
+      const double p = result["value"].number(i);
+      return std::isnan(p) ? std::pair(2.0, 0.0) : std::pair(p, -std::fabs(result["observed"].number(i)));
+    });
+  }
+  order.resize(std::min(count, most));
+  TextTable table{.rows = std::vector<TextRow>(order.size()), .left_out = count - order.size()};
+  for (const Column& column : columns) {
+    TextRow cells;
+    for (const std::size_t i : order) cells.push_back(printable(column.cell(i)));
+    if (!table.header.empty() && std::ranges::all_of(cells, &std::string::empty)) continue;
+    table.header.push_back(printable(column.heading));
+    for (std::size_t k = 0; k < cells.size(); ++k) table.rows[k].push_back(cells[k]);
+  }
+  return table;
+}
+
+std::string aligned(const std::vector<TextRow>& rows, int indent) {
+  std::vector<std::size_t> widths;
+  for (const TextRow& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t k = 0; k + 1 < row.size(); ++k) widths[k] = std::max(widths[k], character_count(row[k]));
+  }
+  std::string text;
+  for (const TextRow& row : rows) {
+    std::string line(indent, ' ');
+    for (std::size_t k = 0; k < row.size(); ++k) {
+      line += row[k];
+      if (k + 1 < row.size() && widths[k] > 0) line.append(widths[k] + 2 - character_count(row[k]), ' ');
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::string sampling_text(const Outcome& outcome) {
+  if (outcome.cases == outcome.samples && outcome.cases > 0) return fmt::format("exact, over all {}", counted(outcome.cases, "case"));
+  if (outcome.cases > 0) return fmt::format("{} of {}", with_commas(outcome.samples), counted(outcome.cases, "case"));
+  return fmt::format("{} from {}{}, seed {}", counted(outcome.samples, "sample"), printable(outcome.sampler),
+                     outcome.replicates > 1 ? fmt::format(" in {} replicates", outcome.replicates) : "", outcome.seed);
+}
+
+std::vector<std::string> caveats(const Outcome& outcome) {
+  std::vector<std::string> notes;
+  if (outcome.state.shards > 1) {
+    notes.push_back(fmt::format("This is shard {}/{}; join them all with tombola merge.", outcome.state.shard, outcome.state.shards));
+  }
+  if (outcome.stopped_by == "running") notes.emplace_back("This is a checkpoint of a run that had not finished.");
+  if (outcome.stopped_by == "signal") notes.emplace_back("The run was interrupted; --resume continues it.");
+  if (outcome.stopped_by == "time") notes.emplace_back("The run stopped at its time limit.");
+  if (outcome.stopped_by == "error") notes.emplace_back("The run stopped at its error target.");
+  if (outcome.samples < outcome.cases) {
+    notes.emplace_back("Partial: part of an ordered space is no sample of it, so there are only counts and the best so far.");
+  }
+  const auto points = static_cast<Points>(outcome.state.points);
+  if (points == Points::fixed || (points == Points::scrambled && outcome.replicates == 1)) {
+    notes.emplace_back("One replicate of quasi-random points has no error bars.");
+  }
+  return notes;
+}
+
+}  // namespace tombola

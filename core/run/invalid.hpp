@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/run/outcome.hpp"
+#include "core/run/simulation.hpp"
+
+namespace tombola {
+
+/// "256 of 1,024 samples were invalid for 'm' and 'p'"; nothing if there were none.
+std::optional<std::string> invalid_counts(const Outcome& outcome);
+
+/// That, ready to print, with the first such sample, its inputs, and the command that replays it.
+std::optional<std::string> invalid_report(Simulation& simulation, const Outcome& outcome);
+
+}  // namespace tombola

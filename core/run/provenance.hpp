@@ -1,0 +1,17 @@
+// What a run is of, and whether two runs are of the same thing.
+#pragma once
+
+#include "core/run/outcome.hpp"
+#include "core/run/simulation.hpp"
+
+namespace tombola {
+
+/// An outcome with all that is known before any sample is taken.
+Outcome describe(const Simulation& simulation);
+
+/// Why the accumulators of the two cannot be added; empty if they can.
+std::string difference(const Outcome& earlier, const Outcome& now);
+/// Fails, saying why, unless `now` can go on from `earlier`.
+void check_resumable(const Outcome& earlier, const Outcome& now);
+
+}  // namespace tombola

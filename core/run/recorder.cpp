@@ -1,0 +1,58 @@
+#include "core/run/recorder.hpp"
+
+#include <algorithm>
+
+namespace tombola {
+
+Recorder::Recorder(Plan& plan, const std::vector<NodeId>& nodes, Role role, u64 rows) {
+  constexpr u64 most_words = 1 << 22;
+  u64 total = 1;
+  for (const NodeId id : nodes) total += widths_.emplace_back(plan.graph[id].shape.size());
+  rows_ = std::clamp<u64>(most_words / total, 1, rows);
+  std::vector<Wiring> wirings;
+  wirings.reserve(nodes.size());
+  for (const NodeId id : nodes) {
+    const Shape shape = plan.graph[id].shape;
+    wirings.push_back({.header = "core/outputs/record_kernel.hpp",
+                       .type = fmt::format("Record<{}>", shape.size()),
+                       .items = shape,
+                       .condition = plan.graph.literal({{}, {1}}, true),
+                       .arguments = {id},
+                       .pooled = {{Segment::Kind::numbers, rows_ * shape.size()}}});
+  }
+  program_ = make_program(plan, std::move(wirings), role);
+}
+
+Effort Recorder::compile(const Device& device) {
+  engine_ = make_engine(device, program_);
+  return engine_->effort;
+}
+
+Recording Recorder::record(u64 seed, u64 first, u64 count) {
+  Recording recording;
+  for (const i64 width : widths_) recording.push_back({Shape::matrix(static_cast<i64>(count), width), {}});
+  for (u64 done = 0; done < count; done += rows_) record_batch(seed, first + done, std::min(rows_, count - done), recording);
+  return recording;
+}
+
+void Recorder::record_batch(u64 seed, u64 first, u64 count, Recording& recording) {
+  const Layout& layout = program_.layout;
+  const u64 last = first + (count - 1);
+  for (const std::size_t table : program_.settings_tables) {
+    program_.arguments.fill(table, {from_bits(first), from_bits(count)});
+  }
+  engine_->start(seed);
+  // Samplers may rely on a block starting at a multiple of the lanes.
+  const u64 alignment = std::min<u64>(engine_->block_points, 32);
+  const u64 first_point = first / layout.replicates / alignment * alignment;
+  engine_->run(first_point, (last / layout.replicates - first_point) / engine_->block_points + 1, last);
+  Words words(layout.size());
+  engine_->merge_into(words);
+  for (std::size_t k = 0; k < widths_.size(); ++k) {
+    for (const u64 bits : words.all().subspan(layout.regions[k].pooled + 1, count * widths_[k])) {
+      recording[k].items.push_back(from_bits(bits));
+    }
+  }
+}
+
+}  // namespace tombola

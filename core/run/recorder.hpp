@@ -1,0 +1,27 @@
+// Computes the values of some nodes for given samples, with a kernel that writes them down.
+#pragma once
+
+#include "core/backend/engine.hpp"
+
+namespace tombola {
+
+class Recorder {
+ public:
+  /// Generates the kernel. It will be asked for about `rows` samples at a time.
+  Recorder(Plan& plan, const std::vector<NodeId>& nodes, Role role, u64 rows);
+
+  /// This does not touch the plan, so it may run beside other work.
+  Effort compile(const Device& device);
+  Recording record(u64 seed, u64 first, u64 count);
+  const Program& program() const { return program_; }
+
+ private:
+  void record_batch(u64 seed, u64 first, u64 count, Recording& recording);
+
+  std::vector<i64> widths_;
+  u64 rows_;
+  Program program_;
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace tombola

@@ -1,0 +1,213 @@
+#include "core/run/run.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "core/run/history.hpp"
+#include "core/run/provenance.hpp"
+#include "core/run/stopping.hpp"
+#include "core/support/stopwatch.hpp"
+
+namespace tombola {
+namespace {
+
+constexpr double round_seconds = 0.1;
+/// The share of a run that may go on estimates that are only for plots and the progress bar.
+constexpr double looking_share = 0.03;
+
+/// k/n of x, rounded down.
+u64 part_of(u64 x, u64 k, u64 n) { return static_cast<u64>(static_cast<__uint128_t>(x) * k / n); }
+
+class Run {
+ public:
+  Run(Simulation& simulation, const RunOptions& options)
+      : simulation_(&simulation), plan_(&simulation.plan()), options_(&options), outcome_(describe(simulation)),
+        per_block_(simulation.engine().block_points * plan_->replicates) {
+    const u64 blocks = (plan_->samples - 1) / per_block_ + 1;
+    State& state = outcome_.state;
+    state.shard = options.shard;
+    state.shards = options.shards;
+    state.planned_samples = plan_->samples;
+    state.first_block = next_ = part_of(blocks, options.shard, options.shards);
+    end_ = std::min(part_of(blocks, options.shard + 1, options.shards), plan_->samples / per_block_);
+    has_partial_block_ = options.shard + 1 == options.shards && plan_->samples % per_block_ != 0;
+    if (options.resume != nullptr) {
+      check_resumable(*options.resume, outcome_);
+      if (options.resume->state.words->size() != simulation.layout().size()) fail({}, "cannot resume: the file's state is damaged");
+      next_ = options.resume->state.next_block;
+      history_ = History(options.resume->history, samples_done().count);
+    }
+    resumed_at_ = next_;
+    const std::optional<StopRule>& stop = plan_->experiment.stop;
+    if (stop && stop->has_target()) target_.emplace(*plan_);
+    time_limit_ = stop && stop->seconds ? *stop->seconds : HUGE_VAL;
+    // The first round gives every thread a block.
+    round_ = std::bit_ceil((simulation.engine().width * options.ranks.size() - 1) / plan_->replicates + 1);
+    std::array agreed{static_cast<double>(round_)};
+    options.ranks.agree_on_greatest(agreed);
+    least_round_ = round_ = std::lround(agreed[0]);
+  }
+
+  Outcome finish() {
+    std::string reason = at_check() && is_met() ? "error" : "";
+    while (reason.empty() && next_ < end_) reason = round();
+    if (reason.empty()) reason = "samples";
+    fill_outcome(reason);
+    if (target_ && reason != "error" && reason != "signal" && options_->ranks.leads()) {
+      if (const std::optional<std::string> name = target_->unmet(outcome_.outputs)) {
+        outcome_.warnings.push_back(diagnostic({}, "warning", fmt::format("stopped by {} before '{}' reached the error target", reason, *name)));
+      }
+    }
+    return std::move(outcome_);
+  }
+
+ private:
+  SampleRange samples_done() const {
+    return {outcome_.state.first_block * per_block_, (next_ - outcome_.state.first_block) * per_block_};
+  }
+  bool at_check() const { return target_ && next_ > 0 && target_->next_check(next_ - 1) == next_; }
+
+  /// All ranks' accumulators, with those of the run that was resumed.
+  std::shared_ptr<Words> snapshot() {
+    auto words = std::make_shared<Words>(simulation_->layout().size());
+    simulation_->engine().merge_into(*words);
+    options_->ranks.merge(*words, simulation_->layout());
+    if (options_->resume != nullptr) simulation_->layout().merge(words->all(), options_->resume->state.words->all());
+    return words;
+  }
+
+  void look() {
+    const Stopwatch looking;
+    const std::shared_ptr<Words> words = snapshot();
+    if (options_->ranks.leads()) latest_ = simulation_->results(*words, samples_done(), false);
+    if (std::has_single_bit(next_)) history_.add(samples_done().count, latest_);
+    looking_seconds_ += last_look_seconds_ = looking.seconds();
+    last_look_ = clock_.seconds();
+  }
+
+  bool is_met() {
+    look();
+    std::array met{options_->ranks.leads() && !target_.value().unmet(latest_) ? 1.0 : 0.0};
+    options_->ranks.agree_on_greatest(met);
+    return met[0] > 0;
+  }
+
+  void take_blocks(u64 count) {
+    const Ranks& ranks = options_->ranks;
+    Engine& engine = simulation_->engine();
+    const u64 first = part_of(count, ranks.rank(), ranks.size());
+    const u64 own = part_of(count, ranks.rank() + 1, ranks.size()) - first;
+    if (own > 0) engine.run((next_ + first) * engine.block_points, own, plan_->samples - 1);
+    next_ += count;
+  }
+
+  /// Returns the reason to stop, if there is one.
+  std::string round() {
+    u64 count = std::min(round_, end_ - next_);
+    if (target_) count = std::min(count, target_->next_check(next_) - next_);
+    // Rounds end on powers of two, where the history is kept.
+    if (next_ >= least_round_) count = std::min(count, std::bit_ceil(next_ + 1) - next_);
+    const Stopwatch timing;
+    take_blocks(count);
+
+    const bool leads = options_->ranks.leads();
+    const double now = clock_.seconds();
+    // Merging a word takes about a nanosecond.
+    const double look_cost = std::max(last_look_seconds_, 2e-9 * static_cast<double>(simulation_->layout().size()));
+    const bool worth_looking = std::has_single_bit(next_) || (options_->show_progress && now - last_look_ > 0.5);
+    const bool may_look = looking_seconds_ + look_cost < 0.002 + looking_share * now && !plan_->enumerates();
+    std::array facts{timing.seconds(), now, options_->interrupted && options_->interrupted() ? 1.0 : 0.0,
+                     leads && options_->checkpoint && now - last_checkpoint_ >= options_->checkpoint_seconds ? 1.0 : 0.0,
+                     leads && worth_looking && may_look ? 1.0 : 0.0};
+    options_->ranks.agree_on_greatest(facts);
+    const auto [took, elapsed, interrupted, checkpoint_due, look_due] = facts;
+
+    const double seconds = std::clamp(time_limit_ - elapsed, 0.0, round_seconds);
+    const double fitting = static_cast<double>(count) * seconds / std::max(took, 1e-6);
+    round_ = std::max(least_round_, std::bit_floor(static_cast<u64>(std::min(fitting, 4 * static_cast<double>(round_)))));
+
+    if (at_check() && is_met()) return "error";
+    if (next_ == end_) return "";
+    if (interrupted > 0) return "signal";
+    if (elapsed >= time_limit_) return "time";
+    if (look_due > 0 && !at_check()) look();
+    if (checkpoint_due > 0) {
+      fill_outcome("running");
+      if (leads) options_->checkpoint(outcome_);
+      last_checkpoint_ = clock_.seconds();
+    }
+    if (leads && options_->show_progress) options_->show_progress(progress());
+    return "";
+  }
+
+  Progress progress() const {
+    const double now = clock_.seconds();
+    Progress progress{.samples = samples_done().count, .results = &latest_};
+    double left = time_limit_ - now;
+    if (plan_->samples != UINT64_MAX) left = std::min(left, now * static_cast<double>(end_ - next_) / static_cast<double>(next_ - resumed_at_));
+    if (std::isinf(left)) return progress;
+    const auto done = static_cast<double>(next_ - outcome_.state.first_block);
+    progress.seconds_left = left;
+    progress.share = std::max(now / (now + left), done / static_cast<double>(end_ - outcome_.state.first_block));
+    return progress;
+  }
+
+  /// The state holds whole blocks. A last, partial one is taken after it, and again on extension.
+  void fill_outcome(const std::string& reason) {
+    State& state = outcome_.state;
+    state.next_block = next_;
+    state.words = snapshot();
+    std::shared_ptr<Words> words = state.words;
+    SampleRange samples = samples_done();
+    if (reason == "samples" && has_partial_block_) {
+      Engine& engine = simulation_->engine();
+      if (options_->ranks.leads()) engine.run(next_ * engine.block_points, 1, plan_->samples - 1);
+      words = snapshot();
+      samples.count = plan_->samples - samples.first;
+      if (options_->shards > 1) state.final_words = words;
+    }
+    if (!options_->ranks.leads()) return;
+    const double compiling_before = simulation_->effort().seconds;
+    outcome_.outputs = simulation_->results(*words, samples, true);
+    const Effort effort = simulation_->effort();
+    replay_compiling_ += effort.seconds - compiling_before;
+    outcome_.stopped_by = reason;
+    outcome_.samples = samples.count;
+    outcome_.history = history_.with_last(samples.count, outcome_.outputs);
+    outcome_.compiled = effort.compiled;
+    outcome_.compile_seconds = effort.seconds;
+    outcome_.run_seconds = simulation_->pilot_seconds() + clock_.seconds() - replay_compiling_;
+  }
+
+  Simulation* simulation_;
+  const Plan* plan_;
+  const RunOptions* options_;
+  Outcome outcome_;
+  /// The samples in one block of every replicate.
+  u64 per_block_;
+  /// Whole blocks: the next to take, and the end of this shard's.
+  u64 next_ = 0;
+  u64 end_ = 0;
+  u64 resumed_at_ = 0;
+  bool has_partial_block_ = false;
+  u64 round_ = 1;
+  u64 least_round_ = 1;
+
+  std::optional<ErrorTarget> target_;
+  double time_limit_ = 0;
+  History history_;
+  std::vector<Result> latest_;
+  Stopwatch clock_;
+  double last_checkpoint_ = 0;
+  double last_look_ = 0;
+  double last_look_seconds_ = 0;
+  double looking_seconds_ = 0;
+  double replay_compiling_ = 0;
+};
+
+}  // namespace
+
+Outcome run(Simulation& simulation, const RunOptions& options) { return Run(simulation, options).finish(); }
+
+}  // namespace tombola

@@ -1,0 +1,99 @@
+#include "core/run/simulation.hpp"
+
+#include <future>
+
+#include "core/run/pilot.hpp"
+#include "core/support/embedded.hpp"
+#include "core/support/stopwatch.hpp"
+
+namespace tombola {
+namespace {
+
+void check_device(const Plan& plan, const Device& device) {
+  if (device.gpu || !plan.sampler_plugin->has_trait("gpu_only")) return;
+  fail(plan.experiment.sampler ? plan.experiment.sampler->position : Position(),
+       "{} runs only on a GPU; use --device gpu, or another sampler", plan.sampler_plugin->name);
+}
+
+}  // namespace
+
+Replayer::Replayer(Plan& plan, Device device) : plan_(&plan), device_(device) { check_device(plan, device); }
+
+Recording Replayer::replay(const std::vector<NodeId>& nodes, u64 first, u64 count) {
+  auto found = recorders_.find(nodes);
+  if (found == recorders_.end()) {
+    found = recorders_.try_emplace(nodes, *plan_, nodes, Role::replay, std::max<u64>(count, 1)).first;
+    const Effort own = found->second.compile(device_);
+    effort = {effort.compiled || own.compiled, effort.seconds + own.seconds};
+  }
+  return found->second.record(plan_->experiment.seed, first, count);
+}
+
+Program main_program(Plan& plan) {
+  std::vector<Wiring> wirings;
+  wirings.reserve(plan.outputs.size());
+  for (const auto& reducer : plan.outputs) wirings.push_back(reducer->wiring);
+  return make_program(plan, std::move(wirings), Role::run);
+}
+
+Simulation::Simulation(Plan& plan, const Device& device) : plan_(&plan), device_(device), replayer_(plan, device) {
+  const Stopwatch compiling;
+  program_ = main_program(plan);
+  Pilot pilot(plan);
+  std::future<Effort> pilot_effort = std::async(std::launch::async, [&] {
+    return pilot.recorder() != nullptr ? pilot.recorder()->compile(device) : Effort();
+  });
+  engine_ = make_engine(device, program_);
+  effort_ = {pilot_effort.get().compiled || engine_->effort.compiled, compiling.seconds()};
+
+  const Stopwatch piloting;
+  pilot.calibrate();
+  for (std::size_t k = 0; k < plan.outputs.size(); ++k) program_.arguments.fill(program_.settings_tables[k], plan.outputs[k]->settings);
+  engine_->start(plan.experiment.seed);
+  pilot_seconds_ = piloting.seconds();
+}
+
+Effort Simulation::effort() const {
+  return {effort_.compiled || replayer_.effort.compiled || plan_->registry->compiled, effort_.seconds + replayer_.effort.seconds};
+}
+
+Evidence evidence_of(const Wiring& wiring, const Layout& layout, std::size_t reducer, const Words& words,
+                     Points points, SampleRange samples, u64 all_samples) {
+  const Layout::Region& region = layout.regions[reducer];
+  Evidence evidence{.wiring = &wiring,
+                    .pooled = words.data() + region.pooled + 1,
+                    .points = points,
+                    .partial = points == Points::cases && samples.count < all_samples,
+                    .first_sample = samples.first,
+                    .samples = samples.count};
+  // A run of fewer samples than replicates leaves the later replicates empty.
+  for (u64 r = 0; r < std::clamp<u64>(samples.count, 1, layout.replicates); ++r) {
+    evidence.own.push_back(words.data() + layout.pooled_words + r * layout.replicate_words + region.own);
+  }
+  return evidence;
+}
+
+std::vector<Result> Simulation::results(const Words& words, SampleRange samples, bool whole) {
+  std::vector<Result> results;
+  for (std::size_t k = 0; k < plan_->outputs.size(); ++k) {
+    const Reducer& reducer = *plan_->outputs[k];
+    if (!whole && !reducer.has_error_bar) continue;
+    Evidence evidence = evidence_of(reducer.wiring, layout(), k, words, plan_->points, samples, plan_->samples);
+    if (whole) evidence.replay = std::bind_front(&Replayer::replay, &replayer_);
+    results.push_back(reducer.result(evidence));
+  }
+  return results;
+}
+
+std::string Simulation::fingerprint() const {
+  std::string all = fmt::format("{} {} {} {} {}", device_.gpu ? "gpu" : "cpu", plan_->experiment.seed, plan_->replicates,
+                                hash_of(program_.unit.source), embedded_hash());
+  for (const auto& source : program_.unit.plugin_sources) all += hash_of(source->text);
+  const std::vector<char> bytes = program_.arguments.bytes([&](const KernelTable& table) {
+    all += hash_of({static_cast<const char*>(table.data.get()), table.bytes});
+    return nullptr;
+  });
+  return hash_of(all.append(bytes.data(), bytes.size()));
+}
+
+}  // namespace tombola

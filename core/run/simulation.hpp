@@ -1,0 +1,67 @@
+// A plan compiled for a device and calibrated, ready to take samples.
+#pragma once
+
+#include "core/run/recorder.hpp"
+
+namespace tombola {
+
+/// Replays samples, compiling a kernel for each set of nodes that it is asked for.
+class Replayer {
+ public:
+  Replayer(Plan& plan, Device device);
+
+  Recording replay(const std::vector<NodeId>& nodes, u64 first, u64 count);
+
+  Effort effort;
+
+ private:
+  Plan* plan_;
+  Device device_;
+  std::map<std::vector<NodeId>, Recorder> recorders_;
+};
+
+/// Some consecutive samples.
+struct SampleRange {
+  u64 first = 0;
+  u64 count = 0;
+};
+
+class Simulation {
+ public:
+  Simulation(Plan& plan, const Device& device);
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+  ~Simulation() = default;
+
+  const Plan& plan() const { return *plan_; }
+  const Device& device() const { return device_; }
+  const Layout& layout() const { return program_.layout; }
+  Engine& engine() { return *engine_; }
+  Replayer& replayer() { return replayer_; }
+
+  /// With `whole` false, only the outputs with error bars, and none of what needs a replay.
+  std::vector<Result> results(const Words& words, SampleRange samples, bool whole);
+
+  /// Differs between any two simulations whose accumulators must not be added together.
+  std::string fingerprint() const;
+  /// All compiling so far, and the time that the pilot took.
+  Effort effort() const;
+  double pilot_seconds() const { return pilot_seconds_; }
+
+ private:
+  Plan* plan_;
+  Device device_;
+  Program program_;
+  std::unique_ptr<Engine> engine_;
+  Replayer replayer_;
+  Effort effort_;
+  double pilot_seconds_ = 0;
+};
+
+Program main_program(Plan& plan);
+
+/// One reducer's part of a run's words.
+Evidence evidence_of(const Wiring& wiring, const Layout& layout, std::size_t reducer, const Words& words,
+                     Points points, SampleRange samples, u64 all_samples);
+
+}  // namespace tombola

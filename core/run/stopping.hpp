@@ -1,0 +1,25 @@
+// When a run has reached its error target.
+#pragma once
+
+#include "core/plan/plan.hpp"
+
+namespace tombola {
+
+class ErrorTarget {
+ public:
+  explicit ErrorTarget(const Plan& plan);
+
+  /// The first count of blocks above `blocks` at which errors are judged. The counts are fixed, so
+  /// where a run stops depends neither on timing nor on threads.
+  u64 next_check(u64 blocks) const;
+  /// The name of an output that has not met the target, if there is one.
+  std::optional<std::string> unmet(const std::vector<Result>& results) const;
+
+ private:
+  const Plan* plan_;
+  const StopRule* rule_;
+  /// For each output that is judged, which of its items are constant by construction.
+  std::map<std::string, std::vector<bool>> constant_;
+};
+
+}  // namespace tombola

@@ -1,0 +1,20 @@
+// The kernel headers and built-in plugins, which the build copies into the program.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace tombola {
+
+struct EmbeddedFile {
+  /// As an #include names it.
+  std::string_view name;
+  std::string_view text;
+};
+
+std::span<const EmbeddedFile> embedded_files();
+/// Changes whenever any of them does.
+std::string_view embedded_hash();
+std::string_view version();
+
+}  // namespace tombola

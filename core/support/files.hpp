@@ -1,0 +1,66 @@
+// Reading files, and writing them so that a failure never harms what was there.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "core/support/error.hpp"
+
+namespace tombola {
+
+using Path = std::filesystem::path;
+
+/// A file that the user named at `position`. One larger than `limit` bytes is refused unread.
+std::string read_file(const Path& path, std::size_t limit, const Position& position = {});
+
+/// UTF-8 with \n line ends, from UTF-8, UTF-16 or Windows-1252 with any line ends.
+std::string decoded_text(std::string bytes, const Path& path);
+
+/// Writes a new file. Its errors are the machine's.
+void write_file(const Path& path, std::string_view bytes);
+
+/// 32 hexadecimal digits of XXH3.
+std::string hash_of(std::string_view bytes);
+
+/// The variable's value, or nothing if it is unset.
+std::string environment(const char* name);
+
+/// A file written under a temporary name beside `target`, and removed unless it is published.
+class PendingFile {
+ public:
+  explicit PendingFile(Path target);
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+  ~PendingFile();
+
+  /// Writes and syncs.
+  void write(std::string_view bytes);
+  /// Renames over the target.
+  void publish();
+  /// Takes the name `target`, if nothing has it.
+  bool publish_as_new(const Path& target);
+
+ private:
+  Path target_;
+  Path path_;
+};
+
+/// Replaces the file in one rename.
+void replace_file(const Path& path, std::string_view bytes);
+
+/// A private folder, removed with all it holds.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const Path& parent = std::filesystem::temp_directory_path());
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+}  // namespace tombola

@@ -1,0 +1,64 @@
+// HDF5's C handles with destructors, and its arrays and attributes as C++ values.
+#pragma once
+
+#include <hdf5.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/support/files.hpp"
+
+namespace tombola::hdf5 {
+
+/// What the library said went wrong. Callers know which file it was, and whose fault.
+struct Failure {
+  std::string cause;
+};
+
+/// Throws a Failure if a call's result says that it failed.
+[[noreturn]] void throw_failure();
+template <class T> T checked(T result) {
+  if (result < 0) throw_failure();
+  return result;
+}
+
+class Handle {
+ public:
+  explicit Handle(hid_t id) : id_(checked(id)) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
+  ~Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+
+  // NOLINTNEXTLINE(google-explicit-constructor): it stands for the id in every call.
+  operator hid_t() const { return id_; }
+
+ private:
+  hid_t id_;
+};
+
+Handle open_file(const Path& path);
+/// A file in memory: the library's own writes cannot survive a full disk.
+Handle memory_file();
+std::string file_image(hid_t file);
+
+/// Its members are listed in the order in which they are made.
+Handle make_group(hid_t parent, const std::string& name);
+/// Links to other files are not followed.
+Handle open(hid_t parent, const std::string& name);
+bool has_member(hid_t parent, const std::string& name);
+bool has_attribute(hid_t object, const char* name);
+std::vector<std::string> members(hid_t group);
+
+using Extent = std::vector<hsize_t>;
+Extent extent_of(hid_t dataset);
+H5T_class_t class_of(hid_t dataset);
+
+// For T of double, std::uint64_t and std::string; attributes also bool and std::int64_t.
+template <class T> Handle write(hid_t parent, const std::string& name, const Extent& extent, const T* items);
+template <class T> std::vector<T> read(hid_t dataset);
+template <class T> void set_attribute(hid_t object, const char* name, const T& value);
+template <class T> T attribute(hid_t object, const char* name);
+
+}  // namespace tombola::hdf5

@@ -1,0 +1,10 @@
+// Everything a plugin may use. docs/plugins.md describes the contract.
+#pragma once
+
+#include "core/kernel/bijection.hpp"
+#include "core/kernel/coordinates.hpp"
+#include "core/kernel/vector.hpp"
+
+#if defined(TOMBOLA_HOST)
+#include "core/plugin/setup.hpp"
+#endif

@@ -1,0 +1,23 @@
+/*
+tombola: 1
+input: beta
+summary: The beta distribution on 0 to 1, whose mean is a/(a + b).
+parameters:
+  a: the first shape
+  b: the second shape
+checks:
+  0 < a <= 1e10 and 0 < b <= 1e10: a and b must be above 0, and 1e10 at most
+has: [cdf, survival, upper_quantile]
+*/
+#pragma once
+
+#include "samplers/common/special.hpp"
+
+namespace tombola::plugins::beta {
+
+inline double quantile(double u, double a, double b) { return special::beta_quantile(u, 1 - u, a, b); }
+inline double upper_quantile(double u, double a, double b) { return special::beta_quantile(1 - u, u, a, b); }
+inline double cdf(double x, double a, double b) { return exp(special::beta_tails(x, 1 - x, a, b).log_lower); }
+inline double survival(double x, double a, double b) { return exp(special::beta_tails(x, 1 - x, a, b).log_upper); }
+
+}  // namespace tombola::plugins::beta

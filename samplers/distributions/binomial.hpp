@@ -1,0 +1,24 @@
+/*
+tombola: 1
+input: binomial
+summary: The number of successes in n trials.
+parameters:
+  n: the number of trials
+  p: the probability of success in each
+checks:
+  n == floor(n) and 0 <= n <= 1e10: n must be a whole number from 0 to 1e10
+  0 <= p <= 1: p must be from 0 to 1
+support: [0, n]
+has: [cdf, logprob]
+*/
+#pragma once
+
+#include "samplers/common/counts.hpp"
+
+namespace tombola::plugins::binomial {
+
+inline double quantile(double u, double n, double p) { return special::count_quantile(special::Binomial{n, p}, u); }
+inline double cdf(double x, double n, double p) { return special::count_cdf(special::Binomial{n, p}, x); }
+inline double logprob(double k, double n, double p) { return special::Binomial{n, p}.log_mass(k); }
+
+}  // namespace tombola::plugins::binomial

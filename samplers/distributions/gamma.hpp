@@ -1,0 +1,35 @@
+/*
+tombola: 1
+input: gamma
+summary: The gamma distribution, whose mean is shape times scale.
+parameters:
+  shape: the shape
+  rate: {named: true, optional: true, about: one over the scale}
+  scale: {named: true, optional: true, about: the scale}
+checks:
+  given(rate) != given(scale): give either rate= or scale=, by name
+  0 < shape <= 1e10: shape must be above 0, and 1e10 at most
+  either(rate, either(scale, 1)) > 0: the rate or scale must be above 0
+arguments: [shape, "either(scale, 1/rate)"]
+has: [cdf, survival, upper_quantile]
+*/
+#pragma once
+
+#include "samplers/common/special.hpp"
+
+namespace tombola::plugins::gamma {
+
+inline double quantile(double u, double shape, double scale) {
+  return scale * exp(special::inverse(special::LogGamma(shape), u, 1 - u));
+}
+inline double upper_quantile(double u, double shape, double scale) {
+  return scale * exp(special::inverse(special::LogGamma(shape), 1 - u, u));
+}
+inline double cdf(double x, double shape, double scale) {
+  return x <= 0 ? 0 : exp(special::LogGamma(shape)(log(x / scale)).log_lower);
+}
+inline double survival(double x, double shape, double scale) {
+  return x <= 0 ? 1 : exp(special::LogGamma(shape)(log(x / scale)).log_upper);
+}
+
+}  // namespace tombola::plugins::gamma

@@ -1,0 +1,27 @@
+/*
+tombola: 1
+input: integers
+summary: A whole number from low to high, both included, each equally likely.
+parameters:
+  low: the least value
+  high: the greatest value
+checks:
+  low == floor(low) and high == floor(high): low and high must be whole numbers
+  low <= high: low must not be above high
+  max(-low, high) <= 2^53 and high - low < 2^53: whole numbers are exact only to 2^53
+arguments: [low, high - low + 1]
+support: [low, high]
+logprob: -log(high - low + 1)
+has: [cdf]
+lanes: true
+*/
+#pragma once
+
+#include "tombola/plugin.hpp"
+
+namespace tombola::plugins::integers {
+
+template <class T> TOMBOLA_INLINE T quantile(T u, T low, T count) { return low + greater(T(0), ceil(u * count) - T(1)); }
+template <class T> TOMBOLA_INLINE T cdf(T x, T low, T count) { return lesser(T(1), greater(T(0), (floor(x) - low + T(1)) / count)); }
+
+}  // namespace tombola::plugins::integers

@@ -1,0 +1,24 @@
+/*
+tombola: 1
+input: normal
+summary: The normal distribution.
+parameters:
+  mean: {default: 0, about: the mean}
+  sd: {default: 1, about: the standard deviation}
+checks:
+  sd >= 0: sd must not be negative
+has: [cdf, survival, upper_quantile]
+lanes: true
+*/
+#pragma once
+
+#include "tombola/plugin.hpp"
+
+namespace tombola::plugins::normal {
+
+template <class T> TOMBOLA_INLINE T quantile(T u, T mean, T sd) { return fma(norminv(u), sd, mean); }
+template <class T> TOMBOLA_INLINE T upper_quantile(T u, T mean, T sd) { return quantile(u, mean, -sd); }
+template <class T> TOMBOLA_INLINE T cdf(T x, T mean, T sd) { return normcdf((x - mean) / sd); }
+template <class T> TOMBOLA_INLINE T survival(T x, T mean, T sd) { return cdf(x, mean, -sd); }
+
+}  // namespace tombola::plugins::normal

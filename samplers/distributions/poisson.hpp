@@ -1,0 +1,22 @@
+/*
+tombola: 1
+input: poisson
+summary: The number of events that happen independently at a steady rate.
+parameters:
+  mean: the expected number
+checks:
+  0 <= mean <= 1e10: mean must be from 0 to 1e10
+traits: [discrete]
+has: [cdf, logprob]
+*/
+#pragma once
+
+#include "samplers/common/counts.hpp"
+
+namespace tombola::plugins::poisson {
+
+inline double quantile(double u, double mean) { return special::count_quantile(special::Poisson{mean}, u); }
+inline double cdf(double x, double mean) { return special::count_cdf(special::Poisson{mean}, x); }
+inline double logprob(double k, double mean) { return special::Poisson{mean}.log_mass(k); }
+
+}  // namespace tombola::plugins::poisson

@@ -1,0 +1,36 @@
+/*
+tombola: 1
+input: student_t
+summary: Student's t distribution.
+parameters:
+  df: the degrees of freedom
+  loc: {default: 0, about: the centre}
+  scale: {default: 1, about: what t is multiplied by}
+checks:
+  0 < df <= 1e10: df must be above 0, and 1e10 at most
+  scale > 0: scale must be above 0
+has: [cdf, survival, upper_quantile]
+*/
+#pragma once
+
+#include "samplers/common/special.hpp"
+
+namespace tombola::plugins::student_t {
+
+// t^2/(df + t^2) is beta(1/2, df/2), so its logit is log(t^2/df).
+
+inline double quantile(double u, double df, double loc, double scale) {
+  const double beyond = 2 * lesser(u, 1 - u);
+  const double size = sqrt(df) * exp(special::inverse(special::LogitBeta(0.5, df / 2), 1 - beyond, beyond) / 2);
+  return loc + scale * (u < 0.5 ? -size : size);
+}
+inline double upper_quantile(double u, double df, double loc, double scale) { return quantile(u, df, loc, -scale); }
+
+inline double cdf(double x, double df, double loc, double scale) {
+  const double t = (x - loc) / scale;
+  const double tail = exp(special::LogitBeta(0.5, df / 2)(2 * log(fabs(t)) - log(df)).log_upper) / 2;
+  return t < 0 ? tail : 1 - tail;
+}
+inline double survival(double x, double df, double loc, double scale) { return cdf(x, df, loc, -scale); }
+
+}  // namespace tombola::plugins::student_t

@@ -1,0 +1,37 @@
+/*
+tombola: 1
+input: triangular
+summary: A density that rises in a straight line to the mode, and falls in another.
+parameters:
+  low: the least value
+  mode: the likeliest value
+  high: the greatest value
+checks:
+  low <= mode <= high and 0 < high - low < inf: low, mode and high must be in that order, with low below high
+has: [cdf, survival, upper_quantile]
+lanes: true
+*/
+#pragma once
+
+#include "tombola/plugin.hpp"
+
+namespace tombola::plugins::triangular {
+
+template <class T> TOMBOLA_INLINE T quantile(T u, T low, T mode, T high) {
+  const T width = high - low;
+  const auto rising = u * width < mode - low;
+  const T distance = sqrt(width * select(rising, u * (mode - low), (T(1) - u) * (high - mode)));
+  // high - distance, written so that it keeps its digits when the mode is at the low end.
+  const T falling = low + width * ((mode - low) + u * (high - mode)) / (width + distance);
+  return select(rising, low + distance, lesser(high, falling));
+}
+template <class T> TOMBOLA_INLINE T upper_quantile(T u, T low, T mode, T high) { return -quantile(u, -high, -mode, -low); }
+
+template <class T> TOMBOLA_INLINE T cdf(T x, T low, T mode, T high) {
+  const T rising = (x - low) * (x - low) / ((high - low) * (mode - low));
+  const T falling = T(1) - (high - x) * (high - x) / ((high - low) * (high - mode));
+  return select(x <= low, T(0), select(x >= high, T(1), select(x < mode, rising, falling)));
+}
+template <class T> TOMBOLA_INLINE T survival(T x, T low, T mode, T high) { return cdf(-x, -high, -mode, -low); }
+
+}  // namespace tombola::plugins::triangular

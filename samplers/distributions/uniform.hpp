@@ -1,0 +1,28 @@
+/*
+tombola: 1
+input: uniform
+summary: Equally likely anywhere from low up to, but never at, high.
+parameters:
+  low: {default: 0, about: the least value}
+  high: {default: 1, about: the bound above}
+checks:
+  low <= high and high - low < inf: low must not be above high, and both must be finite
+arguments: [low, high - low, "max(below(high), low)"]
+has: [cdf]
+lanes: true
+*/
+#pragma once
+
+#include "tombola/plugin.hpp"
+
+namespace tombola::plugins::uniform {
+
+template <class T> TOMBOLA_INLINE T quantile(T u, T low, T width, T greatest) {
+  return lesser(greatest, fma(u, width, low));
+}
+
+template <class T> TOMBOLA_INLINE T cdf(T x, T low, T width, T /*greatest*/) {
+  return select(x - low >= width, T(1), greater(T(0), (x - low) / width));
+}
+
+}  // namespace tombola::plugins::uniform

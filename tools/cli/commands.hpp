@@ -1,0 +1,51 @@
+// The commands. Each returns the exit status, or throws an Error.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tombola {
+class Ranks;
+}
+
+namespace tombola::cli {
+
+/// All that the command line can say; each command reads its own part.
+struct Options {
+  std::string file;
+  std::vector<std::string> files;
+  std::string name;
+  std::string kind;
+  std::string output;
+  std::vector<std::string> overrides;
+  std::vector<std::string> sweeps;
+  std::string device = "auto";
+  int threads = 0;
+  std::string checkpoint = "60s";
+  std::string shard;
+  std::string start = "0";
+  std::string count = "10";
+  bool json = false;
+  bool quiet = false;
+  bool resume = false;
+  bool force = false;
+};
+
+int run_command(const Options& options, const Ranks& ranks);
+int sample_command(const Options& options);
+int check_command(const Options& options);
+int merge_command(const Options& options);
+int show_command(const Options& options);
+int export_command(const Options& options);
+int list_command(const Options& options);
+int help_command(const Options& options);
+int doctor_command(const Options& options);
+
+/// To standard output, and to standard error with a line end.
+void print(std::string_view text);
+void tell(std::string_view message);
+/// An option that is a whole number such as 1e6 or 2^32.
+std::uint64_t whole_option(const std::string& option, const std::string& text);
+
+}  // namespace tombola::cli

@@ -39,7 +39,7 @@ enum class Op {
   transpose,
   /// Numbers into a vector, or vectors into the rows of a matrix.
   stack,
-  /// The matrix product.
+  /// The matrix product. If `detail` is 1, the first is zero below its diagonal.
   product,
   /// (condition, slow, fast): like `where`, but `slow` is computed only if some lane needs it.
   rescue,
@@ -169,6 +169,7 @@ class Graph {
 
  private:
   void inherit(Node& node) const;
+  std::optional<NodeId> quadratic_form(NodeId a, NodeId x);
   std::optional<NodeId> map_before_gather(const Function& function,
                                           const std::vector<NodeId>& arguments);
 

@@ -28,6 +28,33 @@ template <i64 Count> TOMBOLA_INLINE void fill_items(Wide* items, Wide x) {
   for (i64 i = 0; i < Count; ++i) items[i] = x;
 }
 
+/// result = matrix @ x. Several rows go at once, so that each item of x is loaded once for them all.
+template <i64 Rows, i64 Columns> TOMBOLA_INLINE void multiply_items(const double* matrix, const Wide* x, Wide* result) {
+  constexpr i64 together = on_gpu ? 8 : 4;
+  for (i64 start = 0; start < Rows; start += together) {
+    const i64 first = lesser(start, Rows - together);
+    Wide sums[together];
+    TOMBOLA_UNROLL(8)
+    for (Wide& sum : sums) sum = Wide(0.0);
+    TOMBOLA_UNROLL(4)
+    for (i64 k = 0; k < Columns; ++k) {
+      TOMBOLA_UNROLL(8)
+      for (i64 row = 0; row < together; ++row) sums[row] = fma(Wide(matrix[(first + row) * Columns + k]), x[k], sums[row]);
+    }
+    TOMBOLA_UNROLL(8)
+    for (i64 row = 0; row < together; ++row) result[first + row] = sums[row];
+  }
+}
+
+/// Applies a step that is written for all lanes to one lane alone.
+template <i64 Count, class F> TOMBOLA_INLINE bool step_lane(Wide* items, int lane, F step) {
+  Wide stepped[Count];
+  for (i64 i = 0; i < Count; ++i) stepped[i] = items[i];
+  const Mask moved = step(stepped);
+  for (i64 i = 0; i < Count; ++i) set_lane(items[i], lane, lane_of(stepped[i], lane));
+  return lane_of(moved, lane);
+}
+
 /// Moves the items up one place, dropping the last, to put `x` first.
 template <i64 Count> TOMBOLA_INLINE void push_front(Wide* items, Wide x) {
   TOMBOLA_UNROLL(16)

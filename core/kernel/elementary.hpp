@@ -1,4 +1,4 @@
-// The functions of <cmath>, for a double and for lanes. A GPU uses CUDA's. A CPU uses SLEEF's,
+// The functions of <cmath>, for a double and for lanes. A GPU uses CUDA's, but for log. A CPU uses SLEEF's,
 // which a kernel finds in the tombola process, but inlines exp and log: a call spills every
 // vector register. Coefficients come from tools/fit/coefficients.py.
 #pragma once
@@ -12,7 +12,7 @@
   each(erf, u10) each(erfc, u15) each(lgamma, u10)
 #define TOMBOLA_BINARY_FUNCTIONS(each) each(pow, u10) each(atan2, u10) each(hypot, u05)
 #define TOMBOLA_OTHER_FUNCTIONS(each)                                                      \
-  each(exp, _) each(log, _) each(sqrt, _) each(fabs, _) each(floor, _) each(ceil, _) each(rint, _) \
+  each(exp, _) each(sqrt, _) each(fabs, _) each(floor, _) each(ceil, _) each(rint, _) \
   each(sinh, _) each(cosh, _)
 
 namespace tombola {
@@ -35,14 +35,65 @@ TOMBOLA_BINARY(fmod, _)
 #undef TOMBOLA_BINARY
 TOMBOLA_INLINE double fma(double a, double b, double c) { return TOMBOLA_LIBRARY(fma)(a, b, c); }
 
-/// c0 + c1 x + c2 x^2 ..., by Horner's rule.
-template <class T, class... C> TOMBOLA_INLINE T polynomial(T x, double c0, C... rest) {
-  if constexpr (sizeof...(rest) == 0) {
-    return T(c0);
-  } else {
-    return fma(polynomial(x, rest...), x, T(c0));
+// A GPU's instructions can read constant memory directly, but need two more to make a literal.
+#if defined(__CUDA_ARCH__)
+#define TOMBOLA_COEFFICIENTS static __constant__ double
+#else
+#define TOMBOLA_COEFFICIENTS inline constexpr double
+#endif
+
+/// c[0] + c[1] x + c[2] x^2 ..., with the even and the odd terms in chains of their own: a CPU
+/// would spend most of a single chain waiting for the last step.
+template <class T, int Count> TOMBOLA_INLINE T polynomial(T x, const double (&c)[Count]) {
+  const T square = x * x;
+  T last(c[Count - 1]);
+  T other(c[Count - 2]);
+  TOMBOLA_UNROLL(16)
+  for (int k = Count - 3; k >= 0; --k) {
+    const T next = fma(last, square, T(c[k]));
+    last = other;
+    other = next;
   }
+  return fma(last, x, other);
 }
+
+inline constexpr double ln2_high = 0x1.62e42fefa3800p-1;  // Times any exponent, this is exact.
+inline constexpr double ln2_low = 0x1.ef35793c76730p-45;
+TOMBOLA_COEFFICIENTS log_series[] = {0.666666666666667, 0.3999999999989945, 0.28571428626001427, 0.22222211130560726,
+                                     0.18182889433757515, 0.15331711346672997, 0.14616576421644387};
+
+/// log(x) = k ln 2 + 2 atanh(s), with s = f/(2 + f) and 1 + f within a factor sqrt(2) of 1.
+/// Within one ulp, for a positive, finite, normal x.
+template <class T, class Divide> TOMBOLA_INLINE T plain_log(T x, Divide divide) {
+  using B = decltype(bits_of(x));
+  constexpr u64 one = 0x3ffUL << 52;
+  constexpr u64 root_half = 0x3fe6a09eUL << 32;
+  const B moved = bits_of(x) + B(one - root_half);
+  const T k = from_bits((moved >> 52) | B(0x433UL << 52)) - (0x1p52 + 1023);
+  const T f = from_bits((moved & B((1UL << 52) - 1)) + B(root_half)) - 1.0;
+  const T s = divide(f, f + 2.0);
+  const T z = s * s;
+  // 2s = f - s f, so the leading term f carries no rounding error.
+  return fma(k, T(ln2_high), fma(s, fma(z, polynomial(z, log_series), -f), k * ln2_low) + f);
+}
+
+#if defined(__CUDA_ARCH__)
+TOMBOLA_OUTLINE double library_log(double x) { return ::log(x); }
+
+/// Half the instructions of CUDA's, which has to allow for every kind of number on the way.
+TOMBOLA_INLINE double log(double x) {
+  if (low32(bits_of(x) >> 32) - 0x00100000U >= 0x7fe00000U) return library_log(x);
+  return plain_log(x, [](double top, double bottom) {
+    double inverse;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(bottom));
+    const double error = fma(-bottom, inverse, 1.0);
+    const double rough = top * inverse;
+    return fma(rough, fma(error, error, error), rough);
+  });
+}
+#else
+TOMBOLA_INLINE double log(double x) { return TOMBOLA_LIBRARY(log)(x); }
+#endif
 
 #if !defined(__CUDACC__)
 
@@ -104,21 +155,16 @@ TOMBOLA_OUTLINE Wide mend_lanes(Mask mend, Wide result, Wide x, double (*f)(doub
   return result;
 }
 
-inline constexpr double ln2_high = 0x1.62e42fefa3800p-1;  // Times any exponent, this is exact.
-inline constexpr double ln2_low = 0x1.ef35793c76730p-45;
+TOMBOLA_COEFFICIENTS exp_series[] = {0.5, 0.1666666666666667, 0.04166666666666667, 0.008333333333326138, 0.001388888888888346,
+                                 0.00019841269874810804, 2.480158732631495e-05, 2.755725541266707e-06, 2.7557272823349445e-07,
+                                 2.510521181810655e-08, 2.091498985433584e-09};
 
 /// exp(x) = 2^k exp(r), with |r| <= ln(2)/2. Within one ulp.
 TOMBOLA_INLINE Wide exp(Wide x) {
   const Wide shifted = fma(x, 1.4426950408889634, 0x1.8p52);
   const Wide k = shifted - 0x1.8p52;
   const Wide r = fma(k, -ln2_low, fma(k, -ln2_high, x));
-  // Even and odd powers apart, which halves the chain of dependent steps.
-  const Wide square = r * r;
-  const Wide even = polynomial(square, 0.5, 0.04166666666666667, 0.001388888888888346,
-                               2.480158732631495e-05, 2.7557272823349445e-07, 2.091498985433584e-09);
-  const Wide odd = polynomial(square, 0.1666666666666667, 0.008333333333326138,
-                              0.00019841269874810804, 2.755725541266707e-06, 2.510521181810655e-08);
-  const Wide near_one = fma(fma(odd, r, even), square, r) + 1.0;
+  const Wide near_one = fma(polynomial(r, exp_series), r * r, r) + 1.0;
   const Wide result = from_bits(bits_of(near_one) + (bits_of(shifted) << 52));
   const Mask outside = !(fabs(x) < Wide(708.0));
   if (!any(outside)) return result;
@@ -128,20 +174,8 @@ TOMBOLA_INLINE Wide exp(Wide x) {
   return mend_lanes(outside && !zero, flushed, x, [](double v) { return exp(v); });
 }
 
-/// log(x) = k ln 2 + 2 atanh(s), with s = f/(2 + f) and 1 + f within a factor sqrt(2) of 1.
 TOMBOLA_INLINE Wide log(Wide x) {
-  constexpr u64 one = 0x3ffUL << 52;
-  constexpr u64 root_half = 0x3fe6a09e667f3bcdUL;
-  const Bits moved = bits_of(x) + Bits(one - root_half);
-  const Wide k = from_bits((moved >> 52) | Bits(0x433UL << 52)) - (0x1p52 + 1023);
-  const Wide f = from_bits((moved & Bits((1UL << 52) - 1)) + Bits(root_half)) - 1.0;
-  const Wide s = f / (f + 2.0);
-  const Wide z = s * s;
-  const Wide series = polynomial(z, 0.666666666666667, 0.3999999999989945, 0.28571428626001427,
-                                 0.22222211130560726, 0.18182889433757515, 0.15331711346672997,
-                                 0.14616576421644387);
-  // 2s = f - s f, so the leading term f carries no rounding error.
-  const Wide result = fma(k, ln2_high, fma(s, fma(z, series, -f), k * ln2_low) + f);
+  const Wide result = plain_log(x, [](Wide top, Wide bottom) __attribute__((always_inline)) { return top / bottom; });
   const Mask outside = !(x >= Wide(0x1p-1022) && x < Wide(infinity()));
   if (!any(outside)) return result;
   return mend_lanes(outside, result, x, [](double v) { return log(v); });
@@ -171,6 +205,7 @@ concept SinglePrecision = same_type<T, Single>;
 TOMBOLA_UNARY_FUNCTIONS(TOMBOLA_UNARY)
 TOMBOLA_OTHER_FUNCTIONS(TOMBOLA_UNARY)
 TOMBOLA_BINARY_FUNCTIONS(TOMBOLA_BINARY)
+TOMBOLA_UNARY(log, _)
 TOMBOLA_BINARY(fmod, _)
 template <SinglePrecision T> TOMBOLA_INLINE T fma(T a, T b, T c) {
   return TOMBOLA_IN_SINGLE(fma, TOMBOLA_OPERAND(a), TOMBOLA_OPERAND(b), TOMBOLA_OPERAND(c));

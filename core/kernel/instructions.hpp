@@ -66,6 +66,9 @@ TOMBOLA_INLINE u32 part_flags(Part<i64> x) { return __builtin_ia32_cvtq2mask512(
 TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
   return Part<u64>(__builtin_ia32_pmuludq512_mask(HalfWords(a), HalfWords(b), LongLongs{}, 255));
 }
+TOMBOLA_INLINE Part<u64> part_widen(Part<u32> x) {
+  return Part<u64>(__builtin_ia32_pmovzxdq512_mask(Part<int>(x), LongLongs{}, 255));
+}
 TOMBOLA_INLINE Doubles part_fma(Doubles a, Doubles b, Doubles c) {
   return __builtin_ia32_vfmaddpd512_mask(a, b, c, 255, current_rounding);
 }
@@ -88,6 +91,7 @@ TOMBOLA_INLINE u32 part_flags(Part<i64> x) { return __builtin_ia32_movmskpd256(D
 TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
   return Part<u64>(__builtin_ia32_pmuludq256(HalfWords(a), HalfWords(b)));
 }
+TOMBOLA_INLINE Part<u64> part_widen(Part<u32> x) { return Part<u64>(__builtin_ia32_pmovzxdq256(Part<int>(x))); }
 TOMBOLA_INLINE Doubles part_fma(Doubles a, Doubles b, Doubles c) {
   return __builtin_ia32_vfmaddpd256(a, b, c);
 }
@@ -108,6 +112,7 @@ TOMBOLA_INLINE u32 part_flags(Part<i64> x) {
 TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
   return (a & 0xffffffffUL) * (b & 0xffffffffUL);
 }
+TOMBOLA_INLINE Part<u64> part_widen(Part<u32> x) { return __builtin_convertvector(x, Part<u64>); }
 TOMBOLA_INLINE Doubles part_fma(Doubles a, Doubles b, Doubles c) {
   for (int i = 0; i < part_width; ++i) c[i] = __builtin_fma(a[i], b[i], c[i]);
   return c;

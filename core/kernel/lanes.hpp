@@ -37,9 +37,9 @@ TOMBOLA_INLINE Bits large_to_bits(Wide x) {
 
 /// Runs scalar code `f(lane)` for each lane, and collects what it returns.
 template <class T, class F> TOMBOLA_INLINE Lanes<T> from_lanes(F f) {
-  Lanes<T> result;
-  for (int lane = 0; lane < lane_count; ++lane) set_lane(result, lane, static_cast<T>(f(lane)));
-  return result;
+  T results[lane_count];
+  for (int lane = 0; lane < lane_count; ++lane) results[lane] = static_cast<T>(f(lane));
+  return load_lanes(results);
 }
 
 /// One sample's view of an array that the samples in flight hold side by side.

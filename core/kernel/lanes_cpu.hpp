@@ -1,5 +1,6 @@
 // Lanes on a CPU. There are always 8, held in as many native vectors as that takes, so sums come
-// out in the same order on every instruction set. Oversized GCC vectors would live on the stack.
+// out in the same order on every instruction set. Oversized GCC vectors would live on the stack,
+// and so, under GCC 12, would any const variable of these types if their parts were not mutable.
 #pragma once
 
 #include "core/kernel/instructions.hpp"
@@ -14,7 +15,7 @@ inline constexpr int part_count = lane_count / part_width;
 
 /// All ones in the lanes where it holds.
 struct Mask {
-  Part<i64> part[part_count];
+  mutable Part<i64> part[part_count];
 
   Mask() = default;
   TOMBOLA_INLINE explicit Mask(bool x) : part{TOMBOLA_EVERY_PART(Part<i64>{} - (x ? 1L : 0L))} {}
@@ -60,7 +61,7 @@ TOMBOLA_INLINE bool all(Mask x) { return !any(!x); }
 TOMBOLA_INLINE bool lane_of(Mask x, int lane) { return ((lane_flags(x) >> lane) & 1U) != 0; }
 
 template <class T> struct Lanes {
-  Part<T> part[part_count];
+  mutable Part<T> part[part_count];
 
   Lanes() = default;
   // NOLINTNEXTLINE(google-explicit-constructor): numbers mix with lanes in formulas.
@@ -110,7 +111,7 @@ template <class T> TOMBOLA_INLINE T* lane_start(Lanes<T>* array, int lane) {
 template <class T> TOMBOLA_INLINE const T* lane_start(const Lanes<T>* array, int lane) {
   return reinterpret_cast<const T*>(array) + lane;
 }
-template <class T> TOMBOLA_INLINE T lane_of(const Lanes<T>& x, int lane) {
+template <class T> TOMBOLA_INLINE T lane_of(Lanes<T> x, int lane) {
   return *lane_start(&x, lane);
 }
 template <class T> TOMBOLA_INLINE void set_lane(Lanes<T>& x, int lane, T value) {
@@ -149,7 +150,7 @@ TOMBOLA_INLINE Word low32(Word x) { return x & Word(0xffffffffUL); }
 TOMBOLA_INLINE Lanes<u64> widen(Word x) { return x; }
 TOMBOLA_INLINE Word ones(Mask x) { TOMBOLA_BY_PART(Word, reinterpret_cast<Part<u64>>(x.part[p])); }
 TOMBOLA_INLINE Mask test_bit(Word word, int bit) { return (word << (63 - bit)) < Word(0); }
-TOMBOLA_INLINE Word load_word(Lanes<u32> cell) { return convert<u64>(cell); }
+TOMBOLA_INLINE Word load_word(Lanes<u32> cell) { TOMBOLA_BY_PART(Word, part_widen(cell.part[p])); }
 TOMBOLA_INLINE Lanes<u32> to_cell(Word word) { return convert<u32>(word); }
 
 /// Lane l gets `first[l]`.

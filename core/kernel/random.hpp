@@ -63,35 +63,43 @@ template <class W> class RandomWords {
   }
 
   TOMBOLA_INLINE W word() {
-    if (used_ % 4 == 0) words_ = block(low32(used_ / 4));
-    ++used_;
-    const W result = words_.a;
-    words_ = {words_.b, words_.c, words_.d, result};
-    return result;
+    const u32 place = used_++ % 4;
+    if (place == 1) return second_;
+    if (place == 2) return third_;
+    if (place == 3) return fourth_;
+    const FourWords<W> words = block(low32(used_ / 4));
+    second_ = words.b;
+    third_ = words.c;
+    fourth_ = words.d;
+    return words.a;
   }
 
   /// A word from which `take` draws without bias, for bounds whose product is `product`
   /// (Brackett-Rozinsky and Lemire 2024). A rejected word is replaced from another stream, so
   /// that what one lane draws next does not depend on its neighbours.
   TOMBOLA_INLINE W word_for(u32 product) {
-    W result = word();
+    const W result = word();
     if (any(low32(multiply_words(result, W(product)).low) < W(product))) {
-      result = replace_rejected(*this, result, product);
+      return replace_rejected(widen(low_) | (widen(high_) << 32), seed_, stream_, low32(used_), result, product);
     }
     return result;
   }
 
  private:
-  static TOMBOLA_OUTLINE W replace_rejected(RandomWords self, W word, u32 product) {
+  static TOMBOLA_OUTLINE W replace_rejected(Number sample, u64 seed, u32 stream, u32 place, W word, u32 product) {
+    const RandomWords others(seed, stream, sample);
     const W least((0U - product) % product);
     for (u32 retry = 1;; ++retry) {
       const auto rejected = low32(multiply_words(word, W(product)).low) < least;
       if (!any(rejected)) return word;
-      word = select(rejected, self.block(low32(self.used_), retry).a, word);
+      word = select(rejected, others.block(place, retry).a, word);
     }
   }
 
-  FourWords<W> words_{};
+  /// Of the current block.
+  W second_{0};
+  W third_{0};
+  W fourth_{0};
   W low_;
   W high_;
   u64 seed_;

@@ -26,10 +26,10 @@ struct Slots {
 
 TOMBOLA_OUTLINE void note_invalid(u64* first, u64* count, Mask invalid, Bits sample,
                                   bool contended) {
-  const int how_many = group_count(invalid);
-  if (thread_in_group() == 0) add_word(count, how_many, contended);
   for (int lane = 0; lane < lane_count; ++lane) {
-    if (lane_of(invalid, lane)) raise_word(first, ~lane_of(sample, lane));
+    if (!lane_of(invalid, lane)) continue;
+    add_word(count, 1, contended);
+    raise_word(first, ~lane_of(sample, lane));
   }
 }
 
@@ -59,7 +59,7 @@ template <i64 ItemCount, int Counts, int Sums, bool Weighted> class Tally {
   TOMBOLA_INLINE Mask screen(const Visit& visit, i64 item, Truth condition, Mask bad) const {
     if constexpr (Weighted) bad = bad || is_nan(visit.weight);
     const Mask invalid = visit.active && (condition.unknown || (condition.holds && bad));
-    if (group_any(invalid)) {
+    if (any(invalid)) {
       note_invalid(slots.pooled, counts(item) + invalid_count, invalid, visit.sample,
                    slots.contended);
     }

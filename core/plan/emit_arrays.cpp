@@ -37,8 +37,27 @@ Code Emitter::read(const Code& array, const Code& at) {
   return define(array.type, text, {array, at}, at.type == Type::bits ? 5 : 0);
 }
 
+bool Emitter::is_linear_map(const Node& node) const {
+  if (node.op != Op::product || node.shape.rank != 1 || !node.wide) return false;
+  const Node& matrix = (*graph_)[node.arguments[0]];
+  return matrix.constant() && matrix.shape.rank == 2 && matrix.shape.columns >= 16 && matrix.shape.rows >= 8 &&
+         matrix.shape.rows <= matrix.shape.columns;
+}
+
 void Emitter::fill(NodeId id, const Code& array, Scope& scope, int stage) {
   const Node& node = (*graph_)[id];
+  if (is_linear_map(node)) {
+    const Shape matrix = (*graph_)[node.arguments[0]].shape;
+    if (!choices_->stored.contains(node.arguments[1])) {
+      must_store_.insert(node.arguments[1]);
+      return;
+    }
+    const Code vector = stored(node.arguments[1]);
+    scope.add(stage, fmt::format("multiply_items<{}, {}>({}, {}, {});", matrix.rows, matrix.columns,
+                                 arguments.table(*graph_, node.arguments[0]), vector.text, array.text),
+              static_cast<double>(matrix.size()));
+    return;
+  }
   if (node.op == Op::stack) {
     for (std::size_t k = 0; k < node.arguments.size(); ++k) {
       const Place place = loop_over(node.shape.row(), scope, stage);

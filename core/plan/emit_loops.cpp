@@ -76,8 +76,8 @@ std::optional<Code> Emitter::reduce_item(NodeId id, const Place& place) {
 }
 
 std::optional<Code> Emitter::product_item(NodeId id, const Place& place) {
-  if (!is_plain(place.i) || !is_plain(place.j)) return std::nullopt;
   const Node& node = (*graph_)[id];
+  if (!is_plain(place.i) || !is_plain(place.j) || is_linear_map(node)) return std::nullopt;
   const Shape left = (*graph_)[node.arguments[0]].shape;
   const Shape right = (*graph_)[node.arguments[1]].shape;
   Scope& scope = scope_for(node, {place.i, place.j});
@@ -89,7 +89,8 @@ std::optional<Code> Emitter::product_item(NodeId id, const Place& place) {
   const Code column = right.rank == 1 ? fixed(0) : (left.rank == 2 ? place.j : place.i);
   const Code a = item(node.arguments[0], left.rank == 2 ? Place{place.i, k} : Place{k, fixed(0)});
   const Code b = item(node.arguments[1], {k, column});
-  k.scope->add(stage, fmt::format("{}.add({}, {});", sum, as(a, Type::wide), as(b, Type::wide)), 2);
+  const std::string guard = node.detail == 1 ? fmt::format("if ({} >= {}) ", k.text, place.i.text) : "";
+  k.scope->add(stage, fmt::format("{}{}.add({}, {});", guard, sum, as(a, Type::wide), as(b, Type::wide)), 2);
   const std::string total = fresh("total");
   k.scope->afterwards(fmt::format("Wide {} = {}.total();", total, sum));
   join_threads(*k.scope, total, item_function("+"));

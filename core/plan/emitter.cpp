@@ -185,7 +185,8 @@ Code Emitter::constant_item(NodeId id, const Place& place) {
   const Node& node = (*graph_)[id];
   const std::vector<double>& items = node.value->items;
   Code at = node.shape.size() == 1 ? fixed(0) : flat(place, node.shape);
-  if (node.literal && node.shape.size() == 1) {
+  // A number with few digits fits in a GPU's instruction; it reads others faster as arguments.
+  if (node.literal && node.shape.size() == 1 && low32(bits_of(items[0])) == 0) {
     at.text = fmt::format("Wide({})", number_literal(items[0]));
   } else if (at.type == Type::count) {
     at.text = fmt::format("Wide({}[{}])", arguments.numbers(*graph_, id), at.text);

@@ -113,6 +113,8 @@ class Emitter {
   // emit_arrays.cpp
   std::string declare_array(std::string_view type, const std::string& name, i64 size, int item_bytes);
   Code stored(NodeId id);
+  /// Whether it is a constant matrix times a vector, of a size worth computing in blocks of rows.
+  bool is_linear_map(const Node& node) const;
   void fill(NodeId id, const Code& array, Scope& scope, int stage);
   Code sorted_column(NodeId id, const Code& column);
   std::optional<Code> search_item(NodeId id, const Place& place);

@@ -101,7 +101,8 @@ class Writer {
     std::vector<std::string> stepping;
     for (auto one = plan_->arrangements.rbegin(); one != plan_->arrangements.rend(); ++one) {
       before_.push_back(emitter.declare_cells(*one));
-      const std::string items = fmt::format("Items(lane_start({}, lane))", Emitter::cells_of(*one));
+      const std::string cells = Emitter::cells_of(*one);
+      const std::string items = fmt::format("Items(lane_start({}, lane))", cells);
       const auto call = [&](std::string_view function, const std::string& leading) {
         return fmt::format("{}::{}({})", one->implementation, function, emitter.arguments.call_arguments(plan_->graph, *one, leading));
       };
@@ -113,14 +114,23 @@ class Writer {
       unranking.push_back(fmt::format("{} = rank % {};", digit, count));
       unranking.push_back(fmt::format("rank /= {};", count));
       unranking.push_back(call("unrank", digit + ", " + items) + ";");
-      if (one->has_next) {
-        stepping.push_back(fmt::format("if ({}) continue;", call("next", items)));
-        if (one + 1 != plan_->arrangements.rend()) stepping.push_back(call("unrank", "0, " + items) + ";");
-      } else {
+
+      if (!one->has_next) {
         stepping.push_back(fmt::format("{0} = ({0} + 1) % {1};", digit, count));
         stepping.push_back(call("unrank", digit + ", " + items) + ";");
         stepping.push_back(fmt::format("if ({} != 0) continue;", digit));
+        continue;
       }
+      if (!one->setup.fast.steps_lanes) {
+        stepping.push_back(fmt::format("if ({}) continue;", call("next", items)));
+      } else if (stepping.empty()) {
+        end_of_step_ = {fmt::format("const Mask moved = {};", call("next", cells)), "if (all(moved)) continue;"};
+        stepping.emplace_back("if (lane_of(moved, lane)) continue;");
+      } else {
+        stepping.push_back(fmt::format("if (step_lane<{}>({}, lane, [&](Wide* x) {{ return {}; }})) continue;",
+                                       one->setup.size, cells, call("next", "x")));
+      }
+      stepping.push_back(call("unrank", "0, " + items) + ";");
     }
     const auto for_each_lane = [](std::vector<std::string>& lines, const std::vector<std::string>& body) {
       lines.emplace_back("for (int lane = 0; lane < lane_count; ++lane) {");

@@ -57,6 +57,8 @@ struct FastPath {
   std::string type;
   /// Whether `draw` fills all lanes at once, from RandomWords<Word>.
   bool draws_lanes = false;
+  /// Whether `next` steps all lanes at once, and returns a Mask of those that had a next.
+  bool steps_lanes = false;
   Cells cells = Cells::doubles;
   /// For `label_masks` and `key`.
   i64 cell_count = 0;

@@ -184,6 +184,17 @@ void write_run(hid_t group, const Outcome& outcome) {
   write_state(group, outcome);
 }
 
+void write_sweep(hid_t file, std::span<const Outcome> outcomes, bool more_to_come) {
+  // The root speaks for the whole sweep, so it is unfinished if any point is.
+  Outcome common = *std::ranges::min_element(outcomes, {}, &Outcome::finished);
+  if (more_to_come && common.finished()) common.stopped_by = "running";
+  common.provenance.overrides.resize(common.provenance.overrides.size() - common.set.size());
+  for_each_attribute(common, writer_to(file));
+  write_experiment(file, common, false);
+  const Handle sweep = hdf5::make_group(file, "sweep");
+  for (std::size_t k = 0; k < outcomes.size(); ++k) write_run(hdf5::make_group(sweep, std::to_string(k)), outcomes[k]);
+}
+
 Outcome read_run(hid_t group, Reading reading) {
   Outcome outcome;
   for_each_attribute(outcome, reader_from(group));
@@ -206,21 +217,11 @@ bool is_results_file(hid_t file) { return hdf5::has_attribute(file, "format") &&
 
 std::string results_image(std::span<const Outcome> outcomes, bool more_to_come) {
   try {
-    const Handle file = hdf5::memory_file();
-    hdf5::set_attribute(file, "format", std::string("tombola"));
-    hdf5::set_attribute(file, "format_version", format_version);
-    if (outcomes.front().set.empty()) {
-      write_run(file, outcomes.front());
-    } else {
-      Outcome common = *std::ranges::min_element(outcomes, {}, &Outcome::finished);
-      if (more_to_come && common.finished()) common.stopped_by = "running";
-      for_each_attribute(common, writer_to(file));
-      common.provenance.overrides.resize(common.provenance.overrides.size() - outcomes.front().set.size());
-      write_experiment(file, common, false);
-      const Handle sweep = hdf5::make_group(file, "sweep");
-      for (std::size_t k = 0; k < outcomes.size(); ++k) write_run(hdf5::make_group(sweep, std::to_string(k)), outcomes[k]);
-    }
-    return hdf5::file_image(file);
+    return hdf5::file_image([&](hid_t file) {
+      hdf5::set_attribute(file, "format", std::string("tombola"));
+      hdf5::set_attribute(file, "format_version", format_version);
+      outcomes.front().set.empty() ? write_run(file, outcomes.front()) : write_sweep(file, outcomes, more_to_come);
+    });
   } catch (const hdf5::Failure& failure) {
     fail_machine("cannot make the results file: {}", failure.cause);
   }

@@ -26,6 +26,14 @@ Column estimate_column(const std::string& heading, const Field& value, const Fie
   return {heading, [&](std::size_t i) { return with_error_text(value.number(i), error.number(i)); }};
 }
 
+/// With no hits there is no standard error, but the value is not exact either.
+std::string estimate_text(const Result& result, std::size_t i) {
+  const double width = result["interval"].number(2 * i + 1) - result["interval"].number(2 * i);
+  const double error = result["std_error"].number(i);
+  const double value = result["value"].number(i);
+  return error == 0 && width > 0 && value != std::floor(value) ? rounded_to_error(value, width / 4) : with_error_text(value, error);
+}
+
 std::vector<Column> estimate_columns(const Result& result) {
   const auto interval = [&result](std::size_t i) -> std::string {
     const double low = result["interval"].number(2 * i);
@@ -34,7 +42,7 @@ std::vector<Column> estimate_columns(const Result& result) {
     const double error = result["std_error"].number(i) > 0 ? result["std_error"].number(i) : (high - low) / 4;
     return fmt::format("{} to {}", rounded_to_error(low, error), rounded_to_error(high, error));
   };
-  std::vector<Column> columns{estimate_column(result.kind, result["value"], result["std_error"]), {"95% interval", interval}};
+  std::vector<Column> columns{{result.kind, [&result](std::size_t i) { return estimate_text(result, i); }}, {"95% interval", interval}};
   if (const Field* const observed = result.find("observed")) {
     columns.push_back({"observed", [observed](std::size_t i) { return significant(observed->number(i), 7); }});
   }

@@ -83,20 +83,29 @@ Handle open_file(const Path& path) {
   return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
 }
 
-Handle memory_file() {
+std::string file_image(const std::function<void(hid_t file)>& fill) {
   keep_quiet();
+  // The file grows inside `image`. H5Fget_file_image would spoil the checksum of its superblock.
+  std::string image;
+  H5FD_file_image_callbacks_t callbacks{.udata = &image};
+  callbacks.image_realloc = [](void* /*old*/, std::size_t size, H5FD_file_image_op_t /*why*/, void* bytes) -> void* {
+    try {
+      static_cast<std::string*>(bytes)->resize(size);
+    } catch (const std::bad_alloc&) {
+      return nullptr;
+    }
+    return static_cast<std::string*>(bytes)->data();
+  };
+  callbacks.image_free = [](void* /*old*/, H5FD_file_image_op_t /*why*/, void* /*bytes*/) -> herr_t { return 0; };
+  callbacks.udata_copy = [](void* bytes) { return bytes; };
+  callbacks.udata_free = [](void* /*bytes*/) -> herr_t { return 0; };
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  checked(H5Pset_fapl_core(access, 1 << 20, false));
+  checked(H5Pset_fapl_core(access, 1 << 12, false));
+  checked(H5Pset_file_image_callbacks(access, &callbacks));
   // This format has checksums on its structure, so damage is found before it is followed.
   checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-  // The core driver looks for a file of this name, and none can be below a device.
-  return Handle(H5Fcreate("/dev/null/results", H5F_ACC_TRUNC, H5P_DEFAULT, access));
-}
-
-std::string file_image(hid_t file) {
-  checked(H5Fflush(file, H5F_SCOPE_GLOBAL));
-  std::string image(checked(H5Fget_file_image(file, nullptr, 0)), '\0');
-  checked(H5Fget_file_image(file, image.data(), image.size()));
+  // The driver looks for a file of this name, and there can be none below a device.
+  fill(Handle(H5Fcreate("/dev/null/results", H5F_ACC_TRUNC, H5P_DEFAULT, access)));
   return image;
 }
 

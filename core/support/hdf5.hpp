@@ -3,6 +3,7 @@
 
 #include <hdf5.h>
 
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -39,9 +40,8 @@ class Handle {
 };
 
 Handle open_file(const Path& path);
-/// A file in memory: the library's own writes cannot survive a full disk.
-Handle memory_file();
-std::string file_image(hid_t file);
+/// The bytes of a file that `fill` makes in memory: the library's own writes cannot survive a full disk.
+std::string file_image(const std::function<void(hid_t file)>& fill);
 
 /// Its members are listed in the order in which they are made.
 Handle make_group(hid_t parent, const std::string& name);

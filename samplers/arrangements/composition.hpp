@@ -49,7 +49,7 @@ template <int Parts, bool Bounded> struct Parted {
     }
   }
   static TOMBOLA_INLINE void unrank(const State& state, u64 rank, Items<double> x) { Order::unrank(state.space, rank, x); }
-  static TOMBOLA_INLINE bool next(const State& state, Items<double> x) { return Order::next(state.space, x); }
+  static TOMBOLA_INLINE Mask next(const State& state, Wide* x) { return Order::next(state.space, x); }
 };
 
 #if defined(TOMBOLA_HOST)
@@ -89,6 +89,7 @@ inline State prepare(Setup& setup) {
     room.push_back(std::min(high[k] - low[k], static_cast<double>(spare)));
     if (std::ranges::min(low) >= 0) setup.fast.bound = std::max(setup.fast.bound, std::lround(low[k] + room[k]) + 1);
   }
+  setup.fast.steps_lanes = true;
   setup.fast.type = "Parted" + compositions::order_arguments(low, room, spare);
 
   const std::vector<std::vector<long double>> ways = compositions::count_ways<long double>(room, spare);

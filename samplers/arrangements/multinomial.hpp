@@ -35,7 +35,7 @@ template <int Parts, bool Bounded> struct Counts {
     for (int k = 0; k < Parts; ++k) left -= x[k] = special::count_quantile(special::Binomial{left, state.share[k]}, random.uniform());
   }
   static TOMBOLA_INLINE void unrank(const State& state, u64 rank, Items<double> x) { Order::unrank(state.space, rank, x); }
-  static TOMBOLA_INLINE bool next(const State& state, Items<double> x) { return Order::next(state.space, x); }
+  static TOMBOLA_INLINE Mask next(const State& state, Wide* x) { return Order::next(state.space, x); }
 };
 
 #if defined(TOMBOLA_HOST)
@@ -75,7 +75,7 @@ inline State prepare(Setup& setup) {
 
   const auto spare = static_cast<i64>(trials);
   const std::vector<double> low(setup.size);
-  setup.fast = {.type = "Counts" + compositions::order_arguments(low, room, spare), .bound = spare + 1};
+  setup.fast = {.type = "Counts" + compositions::order_arguments(low, room, spare), .steps_lanes = true, .bound = spare + 1};
   State state{.space = {.spare = spare}, .share = setup.table(share)};
   if (!setup.enumerating || setup.cases >= 0x1.8p63L) return state;
   if (spare + 1 > compositions::largest_table / setup.size) setup.fail("n", "under all, n times the categories may be 2^25 at most");

@@ -42,42 +42,39 @@ template <int Parts, bool Bounded> struct Order {
 
   /// Raises the last part that has room and has something after it, then pushes what is after it
   /// as far to the end as it will go.
-  static TOMBOLA_INLINE bool next(const Space& space, Items<double> x) {
+  static TOMBOLA_INLINE Mask next(const Space& space, Wide* x) {
     if constexpr (Parts > 1) {
-      if (x[Parts - 1] > low(space, Parts - 1) && has_room(space, Parts - 2, x)) {
-        x[Parts - 2] += 1;
-        x[Parts - 1] -= 1;
-        return true;
+      if (all(x[Parts - 1] > low(space, Parts - 1) && has_room(space, Parts - 2, x))) {
+        x[Parts - 2] += 1.0;
+        x[Parts - 1] -= 1.0;
+        return Mask(true);
       }
     }
-    double after = 0;
-    int raised = -1;
+    // First empty the parts after the one that is raised, then deal out what they held, less one.
+    Wide after(0.0);
+    Mask raised(false);
     TOMBOLA_UNROLL(16)
     for (int k = Parts - 1; k >= 0; --k) {
-      if (raised >= 0) continue;
-      if (after > 0 && has_room(space, k, x)) {
-        raised = k;
-        x[k] += 1;
-      } else {
-        after += x[k] - low(space, k);
-      }
+      const Mask settled = raised || (after > Wide(0.0) && has_room(space, k, x));
+      after += select(settled, Wide(0.0), x[k] - low(space, k));
+      x[k] = select(raised, x[k], select(settled, x[k] + 1.0, low(space, k)));
+      raised = settled;
+      if (k % 4 == 0 && all(raised)) break;
     }
-    if (raised < 0) return false;
-    after -= 1;
+    after -= 1.0;
     TOMBOLA_UNROLL(16)
-    for (int k = Parts - 1; k > 0; --k) {
-      if (k <= raised) continue;
-      const double taken = Bounded ? lesser(after, space.room[k]) : after;
-      x[k] = low(space, k) + taken;
+    for (int k = Parts - 1; k >= (Bounded ? 0 : Parts - 1); --k) {
+      const Wide taken = Bounded ? lesser(after, Wide(space.room[k])) : after;
+      x[k] += taken;
       after -= taken;
     }
-    return true;
+    return raised;
   }
 
  private:
-  static TOMBOLA_INLINE double low(const Space& space, int k) { return Bounded ? space.low[k] : 0; }
-  static TOMBOLA_INLINE bool has_room(const Space& space, int k, Items<double> x) {
-    return !Bounded || x[k] < space.low[k] + space.room[k];
+  static TOMBOLA_INLINE Wide low(const Space& space, int k) { return Bounded ? space.low[k] : 0.0; }
+  static TOMBOLA_INLINE Mask has_room(const Space& space, int k, const Wide* x) {
+    return Bounded ? x[k] < Wide(space.low[k] + space.room[k]) : Mask(true);
   }
 };
 

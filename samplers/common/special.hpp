@@ -12,7 +12,8 @@ inline constexpr int most_terms = 1'000'000;
 /// lgamma(x) less Stirling's approximation.
 inline double stirling_error(double x) {
   if (x < 15) return lgamma(x) - ((x - 0.5) * log(x) - x + half_log_two_pi);
-  return polynomial(1 / (x * x), 1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188) / x;
+  const double series[] = {1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188};
+  return polynomial(1 / (x * x), series) / x;
 }
 
 /// k log(k/mean) + mean - k, where log(mean) is given too in case mean has underflowed. Written so,

@@ -80,7 +80,8 @@ TOMBOLA_INLINE double low_term(const State& state, u32 replicate, int dimension,
 }
 
 /// The sum of the other terms, for the index's digits above the lowest group.
-TOMBOLA_OUTLINE double high_term(const State& state, u32 replicate, int dimension, u64 high) {
+/// With `Tabled` the terms are all in tables, which spares a GPU the registers to compute them.
+template <bool Tabled = false> TOMBOLA_OUTLINE double high_term(const State& state, u32 replicate, int dimension, u64 high) {
   const Dimension& d = state.dimensions[dimension];
   const double* const table = state.table + replicate * state.replicate_size;
   double sum = 0;
@@ -88,7 +89,7 @@ TOMBOLA_OUTLINE double high_term(const State& state, u32 replicate, int dimensio
   for (; high != 0; ++level) {
     const u64 rest = (high >> 32) == 0 ? low32(high) / d.upper_size : high / d.upper_size;
     const u32 value = low32(high - rest * d.upper_size);
-    sum += d.upper_terms < 0 ? computed_term(state, replicate, dimension, level + 1, value)
+    sum += !Tabled && d.upper_terms < 0 ? computed_term(state, replicate, dimension, level + 1, value)
                              : table[d.upper_terms + i64{level} * d.upper_size + value];
     high = rest;
   }
@@ -123,9 +124,10 @@ template <int Dimensions, u32... LowSizes> class Walker {
       u32 place = 0;
       TOMBOLA_UNROLL(32)
       for (int d = 0; d < Dimensions; place += sizes[d++] + overhang) {
-        const u32 wraps = offset_[d] / sizes[d];
-        point.values[d] = __ldg(table_ + place + (offset_[d] - wraps * sizes[d])) + __shfl_sync(whole_warp, highs_[d], wraps);
-        offset_[d] += group_size;
+        // The wraps so far are in the cursor's low bits, which are all that the shuffle reads.
+        if (cursor_[d] >= sizes[d] << 8) cursor_[d] += 1 - (sizes[d] << 8);
+        point.values[d] = __ldg(table_ + place + (cursor_[d] >> 8)) + __shfl_sync(whole_warp, highs_[d], cursor_[d]);
+        cursor_[d] += group_size << 8;
       }
       return point;
     }
@@ -144,8 +146,8 @@ template <int Dimensions, u32... LowSizes> class Walker {
     u32 least = ~0U;
     TOMBOLA_UNROLL(32)
     for (int d = 0; d < Dimensions; ++d) {
-      offset_[d] = low32(first_ % sizes[d]) + thread_in_group();
-      highs_[d] = high_term(*state_, replicate_, d, first_ / sizes[d] + thread_in_group());
+      cursor_[d] = (low32(first_ % sizes[d]) + thread_in_group()) << 8;
+      highs_[d] = high_term<true>(*state_, replicate_, d, first_ / sizes[d] + thread_in_group());
       least = lesser(least, sizes[d]);
     }
     steps_left_ = 31 * least / group_size;
@@ -157,7 +159,7 @@ template <int Dimensions, u32... LowSizes> class Walker {
   u64 first_;
   u32 replicate_;
   u32 steps_left_ = 0;
-  u32 offset_[sizeof...(LowSizes) + 1];
+  u32 cursor_[sizeof...(LowSizes) + 1];
   double highs_[sizeof...(LowSizes) + 1];
 };
 
@@ -329,7 +331,7 @@ inline State prepare(Setup& setup) {
   // With few dimensions, all in tables, the walker is compiled for their sizes.
   std::string sizes;
   for (const Dimension& d : dimensions) sizes += ", " + std::to_string(d.low_size);
-  const bool few = setup.dimensions <= 24 && std::ranges::all_of(dimensions, [](const Dimension& d) { return d.low_terms >= 0; });
+  const bool few = setup.dimensions <= 24 && std::ranges::all_of(dimensions, [](const Dimension& d) { return d.low_terms >= 0 && d.upper_terms >= 0; });
   setup.fast.type = "Walker<" + std::to_string(setup.dimensions) + (few ? sizes : "") + ">";
   return state;
 }

@@ -56,6 +56,8 @@ std::vector<std::string> flags_for(const Unit& unit, Purpose purpose) {
   } else {
     const std::vector<std::string> processor = processor_flags();
     flags.insert(flags.end(), processor.begin(), processor.end());
+    // Lets GCC keep structs of several vectors in registers.
+    flags.emplace_back("--param=sra-max-scalarization-size-Ospeed=1024");
   }
   return flags;
 }

@@ -1,0 +1,25 @@
+find_package(GTest REQUIRED)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(tombola_tests ${test_sources})
+target_link_libraries(tombola_tests PRIVATE tombola_core GTest::gtest_main GTest::gmock Boost::headers
+                      HDF5::HDF5 nlohmann_json::nlohmann_json)
+target_compile_definitions(tombola_tests PRIVATE "TOMBOLA_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
+# The work is in the kernels, so optimising the tests would only slow the build.
+target_compile_options(tombola_tests PRIVATE -O0)
+set_target_properties(tombola_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_dependencies(tombola_tests tombola)
+
+# cuRAND's host library is the oracle for Philox and Sobol, and needs no GPU.
+if(cuda_root)
+  find_library(TOMBOLA_CURAND curand HINTS "${cuda_root}" PATH_SUFFIXES lib64 lib)
+endif()
+if(cuda_root AND TOMBOLA_CURAND)
+  target_link_libraries(tombola_tests PRIVATE "${TOMBOLA_CURAND}")
+  target_include_directories(tombola_tests SYSTEM PRIVATE "${TOMBOLA_CUDA_INCLUDE}")
+  target_compile_definitions(tombola_tests PRIVATE TOMBOLA_CURAND)
+endif()
+
+set(TOMBOLA_TEST_CACHE "${PROJECT_BINARY_DIR}/test-cache" CACHE PATH "The tests' compile cache")
+include(GoogleTest)
+gtest_discover_tests(tombola_tests DISCOVERY_MODE PRE_TEST
+                     PROPERTIES ENVIRONMENT "TOMBOLA_CACHE=${TOMBOLA_TEST_CACHE}")

@@ -16,14 +16,16 @@ bool is_usable(const Path& folder) {
   std::error_code ignored;
   std::filesystem::create_directories(folder.parent_path(), ignored);
   mkdir(folder.c_str(), S_IRWXU);
-  struct stat status {};
-  return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-         (status.st_mode & S_IWOTH) == 0 && access(folder.c_str(), W_OK | X_OK) == 0;
+  struct stat status{};
+  return stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == geteuid() && (status.st_mode & S_IWOTH) == 0 &&
+         access(folder.c_str(), W_OK | X_OK) == 0;
 }
 
 std::string key_of(const Unit& unit, std::string_view toolchain) {
   std::string all = hash_of(embedded_hash()) + hash_of(toolchain) + hash_of(unit.source);
-  for (const std::string& header : unit.plugin_headers) all += hash_of(Path(header).filename().string());
+  for (const std::string& header : unit.plugin_headers)
+    all += hash_of(Path(header).filename().string());
   for (const auto& source : unit.plugin_sources) all += hash_of(source->text);
   return hash_of(all);
 }
@@ -43,8 +45,10 @@ std::optional<std::string> read_entry(const Path& path) {
 }  // namespace
 
 Path configured_cache() {
-  if (const std::string own = environment("TOMBOLA_CACHE"); !own.empty()) return std::filesystem::absolute(own);
-  if (const std::string all = environment("XDG_CACHE_HOME"); !all.empty()) return std::filesystem::absolute(all) / "tombola";
+  if (const std::string own = environment("TOMBOLA_CACHE"); !own.empty())
+    return std::filesystem::absolute(own);
+  if (const std::string all = environment("XDG_CACHE_HOME"); !all.empty())
+    return std::filesystem::absolute(all) / "tombola";
   const std::string home = environment("HOME");
   return home.empty() ? Path() : Path(home) / ".cache" / "tombola";
 }

@@ -17,6 +17,8 @@ struct Unit {
   std::vector<std::shared_ptr<const Source>> plugin_sources;
   /// Whether it runs so briefly that compiling fast matters more than running fast.
   bool hurried = false;
+  /// Whether it is short and holds no arrays, so that more warps gain more than more registers.
+  bool light = false;
 };
 
 /// What getting compiled code took.
@@ -26,6 +28,7 @@ struct Effort {
 };
 
 /// Blames the user's plugins if the compiler's log names one, and else the machine.
-[[noreturn]] void fail_to_compile(const Unit& unit, std::string_view compiler, const std::string& log);
+[[noreturn]] void fail_to_compile(const Unit& unit, std::string_view compiler,
+                                  const std::string& log);
 
 }  // namespace tombola

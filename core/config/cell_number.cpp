@@ -22,7 +22,8 @@ std::optional<double> cell_number(std::string_view text, char decimal) {
     skip("+");
   }
   const auto take_digits = [&] {
-    const auto count = static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
+    const auto count =
+        static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
     plain += text.substr(0, count);
     text.remove_prefix(count);
     return count;

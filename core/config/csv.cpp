@@ -27,9 +27,10 @@ class Cutter {
     while (at_ < text_.size() && rows.size() < most) {
       Row row;
       row.reserve(rows.empty() ? 1 : rows.back().size());
-      do {
+      for (bool more = true; more; ++at_) {
         row.push_back(cell());
-      } while (at_ < text_.size() && text_[at_++] != '\n');
+        more = at_ < text_.size() && text_[at_] != '\n';
+      }
       if (std::ranges::any_of(row, filled)) rows.push_back(std::move(row));
     }
     return rows;
@@ -52,7 +53,10 @@ class Cutter {
     if (text_.substr(at_).starts_with('"')) {
       std::string inside;
       for (++at_; at_ < text_.size(); ++at_) {
-        if (text_[at_] == '"' && !text_.substr(++at_).starts_with('"')) {
+        if (text_.substr(at_).starts_with("\"\"")) {
+          ++at_;
+        } else if (text_[at_] == '"') {
+          ++at_;
           skip_padding();
           if (ends_cell(at_)) return {std::string(trimmed(inside)), start};
           break;
@@ -173,8 +177,9 @@ Grid read_grid(const std::shared_ptr<const Source>& source, const GridOptions& o
   const auto first = grid.rows.begin() + static_cast<std::ptrdiff_t>(find_header(grid.rows));
   if (options.header.value_or(true)) {
     if (!options.header && std::ranges::all_of(*first, numeric)) {
-      fail({source, first->front().offset}, "the first row holds only numbers; give header=false "
-                                            "if it is data, or header=true if it names the columns");
+      fail({source, first->front().offset},
+           "the first row holds only numbers; give header=false "
+           "if it is data, or header=true if it names the columns");
     }
     grid.header = std::move(*first);
     grid.rows.erase(grid.rows.begin(), first + 1);

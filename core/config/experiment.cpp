@@ -27,8 +27,10 @@ Formula formula_of(const Tree& tree, std::string_view what, bool in_list = false
     return vector;
   }
   if (tree.kind == Tree::Kind::mapping) {
-    fail(tree.position, "{} must be a formula, but YAML reads this as a mapping; check the "
-                        "indentation, or quote the whole value", what);
+    fail(tree.position,
+         "{} must be a formula, but YAML reads this as a mapping; check the "
+         "indentation, or quote the whole value",
+         what);
   }
   if (in_list && tree.quoted) {
     return {.kind = Formula::Kind::text, .position = tree.position, .text = tree.text};
@@ -45,8 +47,10 @@ std::vector<Entry> entries_of(const Tree& root, const std::string& section) {
   for (std::size_t i = 0; i < tree->keys.size(); ++i) {
     const Tree& key = tree->keys[i];
     if (section != "outputs" && std::ranges::count(reserved, key.text) > 0) {
-      fail(key.position, "'{}' is a key of the experiment, so it cannot be a name in {}; rename "
-                         "it, or check the indentation", key.text, section);
+      fail(key.position,
+           "'{}' is a key of the experiment, so it cannot be a name in {}; rename "
+           "it, or check the indentation",
+           key.text, section);
     }
     check_name(key.text, key.position, section != "outputs");
     entries.push_back({{key.text, key.position}, formula_of(tree->items[i], key.text)});
@@ -194,7 +198,8 @@ Experiment parse_experiment(std::string text, const Path& file,
   root.allow_keys("the experiment", top_keys());
   for (const std::string& one : overrides) apply_override(root, one);
 
-  if (const Tree* const tree = root.find("title")) experiment.title = trimmed(tree->scalar("title"));
+  if (const Tree* const tree = root.find("title"))
+    experiment.title = trimmed(tree->scalar("title"));
   if (const Tree* const tree = root.find("sampler")) {
     experiment.sampler = formula_of(*tree, "sampler");
   }
@@ -208,7 +213,8 @@ Experiment parse_experiment(std::string text, const Path& file,
   if (const Tree* const tree = root.find("seed")) experiment.seed = whole_key(*tree, "seed", 0);
   experiment.single_precision = switched(root, "precision", "double", "single");
   experiment.skip_invalid = switched(root, "invalid", "fail", "skip");
-  if (const Tree* const tree = root.find("stop"); tree != nullptr && tree->kind != Tree::Kind::empty) {
+  if (const Tree* const tree = root.find("stop");
+      tree != nullptr && tree->kind != Tree::Kind::empty) {
     experiment.stop = stop_rule_of(*tree);
   }
   experiment.plugins = names_of(root.find("plugins"), "plugins");
@@ -220,8 +226,9 @@ Experiment parse_experiment(std::string text, const Path& file,
     experiment.correlations = correlations_of(*tree);
   }
   if (experiment.inputs.empty()) {
-    fail(root.position, "the experiment has no inputs; say what is random, as in\n"
-                        "      inputs:\n        x: uniform(0, 1)");
+    fail(root.position,
+         "the experiment has no inputs; say what is random, as in\n"
+         "      inputs:\n        x: uniform(0, 1)");
   }
   check_names_differ(experiment);
   return experiment;

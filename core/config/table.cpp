@@ -1,14 +1,35 @@
 #include "core/config/table.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/config/cell_number.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {
+namespace {
+
+/// In lower case, with full-width letters as plain ones, and without spaces or a last full stop.
+std::string loosely_spelt(std::string_view text) {
+  std::string loose;
+  if (text.ends_with('.')) text.remove_suffix(1);
+  while (!text.empty()) {
+    auto [code, length] = first_character(text);
+    if (code > 0xff00 && code < 0xff5f) code -= 0xfee0;
+    if (code >= 'A' && code <= 'Z') code += 'a' - 'A';
+    if (code > ' ' && code != 0xa0)
+      loose += code < 0x80 ? std::string(1, static_cast<char>(code)) : text.substr(0, length);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return loose;
+}
+
+}  // namespace
 
 Table::Table(std::shared_ptr<const Source> source, TableOptions options, const Position& position)
-    : source_(std::move(source)), options_(std::move(options)), grid_(read_grid(source_, options_)) {
+    : source_(std::move(source)),
+      options_(std::move(options)),
+      grid_(read_grid(source_, options_)) {
   for (std::size_t column = 0; column < column_count(); ++column) {
     std::size_t numbers = 0;
     std::size_t present = 0;
@@ -63,15 +84,19 @@ void Table::use(const std::vector<std::size_t>& columns) {
     if (options_.drop_missing) {
       dropped_ += std::erase_if(grid_.rows, is_bad);
       if (!grid_.rows.empty()) continue;
-      fail({source_, grid_.header[column].offset}, "no row is left once those without a value in "
-           "column '{}' are dropped", printable(name(column)));
+      fail({source_, grid_.header[column].offset},
+           "no row is left once those without a value in "
+           "column '{}' are dropped",
+           printable(name(column)));
     }
     const auto bad = std::ranges::find_if(grid_.rows, is_bad);
     if (bad == grid_.rows.end()) continue;
     const Cell& cell = (*bad)[column];
     if (is_missing(cell.text)) {
-      fail({source_, cell.offset}, "column '{}' has no value here; fill it in, or give "
-           "missing=drop to leave out such rows", printable(name(column)));
+      fail({source_, cell.offset},
+           "column '{}' has no value here; fill it in, or give "
+           "missing=drop to leave out such rows",
+           printable(name(column)));
     }
     fail({source_, cell.offset},
          "column '{0}' holds numbers, but '{1}' is not one; mend it, give missing=drop to leave "
@@ -107,9 +132,8 @@ char Table::decimal_of(std::size_t column) const {
   if (proven.size() == 1) return *proven.begin();
   const Cell& cell = (*doubtful)[column];
   // Points part thousands only where commas are decimal, and such files use semicolons.
-  const bool has_comma = std::ranges::any_of(grid_.rows, [&](const Row& row) {
-    return row[column].text.find(',') != std::string::npos;
-  });
+  const bool has_comma = std::ranges::any_of(
+      grid_.rows, [&](const Row& row) { return row[column].text.find(',') != std::string::npos; });
   if (!has_comma && grid_.delimiter != ';' && proven.empty()) return '.';
   fail({source_, cell.offset},
        "'{}' in column '{}' is ambiguous: it may be {} or {}; give decimal=\".\" or decimal=\",\"",
@@ -131,6 +155,26 @@ std::vector<double> Table::numbers(std::size_t column) const {
     numbers.push_back(*number);
   }
   return numbers;
+}
+
+std::vector<std::string> Table::lookalikes() const {
+  std::vector<std::string> warnings;
+  for (const std::size_t column : used_) {
+    if (numeric_[column]) continue;
+    std::map<std::string, std::string_view> first_spellings;
+    for (const Row& row : grid_.rows) {
+      const Cell& cell = row[column];
+      const std::string_view first =
+          first_spellings.emplace(loosely_spelt(cell.text), cell.text).first->second;
+      if (first == cell.text) continue;
+      warnings.push_back(diagnostic(
+          {source_, cell.offset}, "warning",
+          fmt::format("column '{}' holds both '{}' and '{}', which count as different labels",
+                      printable(name(column)), printable(first), printable(cell.text))));
+      break;
+    }
+  }
+  return warnings;
 }
 
 std::vector<std::string> Table::texts(std::size_t column) const {

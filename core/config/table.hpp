@@ -39,6 +39,9 @@ class Table {
   std::vector<double> numbers(std::size_t column) const;
   std::vector<std::string> texts(std::size_t column) const;
 
+  /// Warnings, ready to print, of labels in the columns used that look like slips for one another.
+  std::vector<std::string> lookalikes() const;
+
   const std::set<std::size_t>& used() const { return used_; }
   std::size_t rows() const { return grid_.rows.size(); }
   std::size_t dropped() const { return dropped_; }

@@ -97,7 +97,8 @@ class Builder : public YAML::EventHandler {
     tree.quoted = tag == "!";
     if (tree.quoted) check_quotes(tree.position);
     const bool in_flow = !open_.empty() && open_.back().flow;
-    if (in_flow && !tree.quoted && std::ranges::count(value, '(') > std::ranges::count(value, ')')) {
+    if (in_flow && !tree.quoted &&
+        std::ranges::count(value, '(') > std::ranges::count(value, ')')) {
       fail(tree.position, "inside {{ }} or [ ], YAML cuts this formula at its comma; {}",
            quoting_advice(tree.position));
     }
@@ -227,7 +228,8 @@ class Builder : public YAML::EventHandler {
     fail(position, "YAML does not allow tabs for indentation; use spaces");
   }
   const std::size_t colon = line.find(": ");
-  const std::string_view value = colon == std::string_view::npos ? "" : trimmed(line.substr(colon + 1));
+  const std::string_view value =
+      colon == std::string_view::npos ? "" : trimmed(line.substr(colon + 1));
   if (value.find_first_of("[{\"'*&!|>%@-") == 0 || value.find(": ") != std::string_view::npos) {
     fail(position, "YAML misreads this line ({}); {}", printable(error.msg),
          quoting_advice(position));

@@ -35,8 +35,10 @@ void check_entries(const Matrix& c, std::string_view what, const Position& posit
              number_text(c(i, j)), j, i, number_text(c(j, i)));
       }
       if (std::fabs(c(i, j)) > largest * (1 + 1e-10)) {
-        fail(position, "{} is not positive semi-definite: entry [{}, {}] is {}, beyond the {} that "
-             "its variances allow", what, j, i, number_text(c(i, j)), number_text(largest));
+        fail(position,
+             "{} is not positive semi-definite: entry [{}, {}] is {}, beyond the {} that "
+             "its variances allow",
+             what, j, i, number_text(c(i, j)), number_text(largest));
       }
     }
   }
@@ -47,8 +49,9 @@ Matrix triangular_factor(const Matrix& correlation) {
   const Eigen::Index n = correlation.rows();
   Matrix factor = Matrix::Zero(n, n);
   for (Eigen::Index j = 0; j < n; ++j) {
-    const Eigen::VectorXd rest = correlation.col(j).tail(n - j) -
-                                 factor.bottomLeftCorner(n - j, j) * factor.row(j).head(j).transpose();
+    const Eigen::VectorXd rest =
+        correlation.col(j).tail(n - j) -
+        factor.bottomLeftCorner(n - j, j) * factor.row(j).head(j).transpose();
     if (rest(0) > 1e-13) factor.col(j).tail(n - j) = rest / std::sqrt(rest(0));
   }
   return factor;
@@ -85,7 +88,8 @@ Value covariance_factor(const Value& covariance, Factoring how, std::string_view
     return Eigen::SelfAdjointEigenSolver<Matrix>(m, Eigen::EigenvaluesOnly).eigenvalues()(0);
   };
   if (least(correlation) < -1e-12 * static_cast<double>(c.rows())) {
-    fail(position, "{} is not positive semi-definite: it has the eigenvalue {:.4g}", what, least(c));
+    fail(position, "{} is not positive semi-definite: it has the eigenvalue {:.4g}", what,
+         least(c));
   }
   if (how == Factoring::principal) return value_of(principal_factor(c), 2);
   return value_of(sd.asDiagonal() * triangular_factor(correlation), 2);

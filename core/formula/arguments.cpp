@@ -26,7 +26,8 @@ Arguments::Arguments(const Formula& call, std::string_view parameters) : call_(&
     std::string name = argument.keyword;
     if (name.empty()) {
       if (named_before) fail(argument.position, "arguments after a named one must be named too");
-      if (given_.size() >= names.size()) fail(argument.position, "too many arguments for {}", usage);
+      if (given_.size() >= names.size())
+        fail(argument.position, "too many arguments for {}", usage);
       if (given_.size() >= by_position) {
         fail(argument.position, "this argument must be given by name: {}", usage);
       }
@@ -58,7 +59,8 @@ std::string Arguments::word(const std::string& parameter,
                             const std::vector<std::string>& choices) const {
   const Formula* const argument = find(parameter);
   if (argument == nullptr) return choices.front();
-  const bool is_word = argument->kind == Formula::Kind::name || argument->kind == Formula::Kind::text;
+  const bool is_word =
+      argument->kind == Formula::Kind::name || argument->kind == Formula::Kind::text;
   if (is_word && std::ranges::count(choices, argument->text) > 0) return argument->text;
   fail(argument->position, "{} must be one of {}{}", parameter, joined(choices),
        is_word ? suggestion(argument->text, choices) : "");

@@ -28,7 +28,8 @@ Term choose(Lowering& lowering, const Arguments& arguments) {
 }
 
 Term norm(Lowering& lowering, const Arguments& arguments) {
-  const Term squares = sum_of_squares(lowering.graph(), first_axis_argument(lowering, arguments, "v"));
+  const Term squares =
+      sum_of_squares(lowering.graph(), first_axis_argument(lowering, arguments, "v"));
   return squares.with(lowering.graph().map("sqrt", {squares.node}));
 }
 
@@ -60,18 +61,21 @@ Term correlation(Lowering& lowering, const Arguments& arguments) {
   const Shape a = lowering.shape(terms[0]);
   const Shape b = lowering.shape(terms[1]);
   if (a.rows != b.rows) {
-    fail(arguments.call().position, "the shapes do not fit: {} and {}", a.described(), b.described());
+    fail(arguments.call().position, "the shapes do not fit: {} and {}", a.described(),
+         b.described());
   }
   std::vector<Term> centred;
   std::vector<NodeId> squares;
   for (const Term& term : terms) {
     auto [deviation, square] = spread_of(graph, term);
     // A vector is correlated with each column of a matrix.
-    if (lowering.shape(term).rank < std::max(a.rank, b.rank)) deviation.node = graph.column(deviation.node);
+    if (lowering.shape(term).rank < std::max(a.rank, b.rank))
+      deviation.node = graph.column(deviation.node);
     centred.push_back(deviation);
     squares.push_back(square);
   }
-  const Term joint = sum_of(graph, lowering.apply(item_function("*"), centred, arguments.call().position));
+  const Term joint =
+      sum_of(graph, lowering.apply(item_function("*"), centred, arguments.call().position));
   const NodeId r = graph.map("/", {joint.node, graph.map("sqrt", {graph.map("*", squares)})});
   return joint.with(graph.map("clip", {r, graph.literal(-1), graph.literal(1)}));
 }
@@ -81,8 +85,10 @@ Term covariance(Lowering& lowering, const Arguments& arguments) {
   const Term m = lowering.numbers(arguments["M"]);
   require_rank(lowering, m, 2, arguments);
   const Term centred = deviations(graph, m);
-  const Term products = matrix_product(lowering, transposed(graph, centred), centred, arguments.call().position);
-  return products.with(graph.map("/", {products.node, graph.map("-", {length_of(graph, m), graph.literal(1)})}));
+  const Term products =
+      matrix_product(lowering, transposed(graph, centred), centred, arguments.call().position);
+  return products.with(
+      graph.map("/", {products.node, graph.map("-", {length_of(graph, m), graph.literal(1)})}));
 }
 
 Term column(Lowering& lowering, const Arguments& arguments) {
@@ -114,7 +120,8 @@ Term flatten(Lowering& lowering, const Arguments& arguments) {
 
 Term log_probability(Lowering& lowering, const Arguments& arguments) {
   const Term x = lowering.array(arguments["x"]);
-  if (!x.log_probability) fail(arguments["x"].position, "logprob takes the name of a discrete input");
+  if (!x.log_probability)
+    fail(arguments["x"].position, "logprob takes the name of a discrete input");
   return {*x.log_probability};
 }
 
@@ -168,7 +175,8 @@ Term matrix_product(Lowering& lowering, const Term& a, const Term& b, const Posi
   Graph& graph = lowering.graph();
   const Shape left = lowering.shape(a);
   const Shape right = lowering.shape(b);
-  if (left.rank == 0 || right.rank == 0 || (left.rank == 2 ? left.columns : left.rows) != right.rows) {
+  if (left.rank == 0 || right.rank == 0 ||
+      (left.rank == 2 ? left.columns : left.rows) != right.rows) {
     fail(position, "the shapes do not fit a matrix product: {} and {}", left.described(),
          right.described());
   }

@@ -27,7 +27,8 @@ std::vector<ArrayFunction> first_axis_functions();
 std::vector<ArrayFunction> manifest_functions();
 
 /// The argument `parameter`, which must have an axis to work along.
-Term first_axis_argument(Lowering& lowering, const Arguments& arguments, const std::string& parameter);
+Term first_axis_argument(Lowering& lowering, const Arguments& arguments,
+                         const std::string& parameter);
 Term sum_of(Graph& graph, const Term& x);
 /// x less its mean along the first axis.
 Term deviations(Graph& graph, const Term& x);

@@ -95,7 +95,7 @@ class DisturbedEvaluator : public Evaluator {
   SharedValue fresh_value(NodeId id) override {
     const Node& node = graph()[id];
     if (is_exact(id)) return node.loops.empty() ? plain_->value(id) : compute(node);
-    const SharedValue result = compute(node);
+    SharedValue result = compute(node);
     if (!rounds(node)) return result;
 
     Value disturbed = *result;
@@ -104,7 +104,8 @@ class DisturbedEvaluator : public Evaluator {
     std::uniform_real_distribution<double> error(-ulps, ulps);
     const double epsilon = graph().single_precision() ? 0x1p-23 : 0x1p-52;
     for (std::size_t i = 0; i < scale.items.size(); ++i) {
-      if (std::isfinite(scale.items[i])) disturbed.items[i] += epsilon * error(random_) * scale.items[i];
+      if (std::isfinite(scale.items[i]))
+        disturbed.items[i] += epsilon * error(random_) * scale.items[i];
     }
     return std::make_shared<const Value>(std::move(disturbed));
   }
@@ -147,9 +148,9 @@ class DisturbedEvaluator : public Evaluator {
     const bool may_round = node.op == Op::history || node.op == Op::lag || node.op == Op::call ||
                            (node.op == Op::map && !node.function->has(Function::keeps_whole));
     const bool exact =
-        jumps || (!may_round &&
-                  std::ranges::all_of(node.arguments, [&](NodeId one) { return is_exact(one); }) &&
-                  (!node.loops.empty() || std::ranges::all_of(plain_->value(id)->items, whole)));
+        jumps || (!may_round && std::ranges::all_of(node.arguments, [&](NodeId one) {
+          return is_exact(one);
+        }) && (!node.loops.empty() || std::ranges::all_of(plain_->value(id)->items, whole)));
     return exact_[id] = exact;
   }
 
@@ -175,7 +176,8 @@ std::vector<bool> constant_items(const Graph& graph, NodeId id) {
     const Node& node = graph[one];
     if (node.shape.size() > most_items) return constant;
     if (!node.is_random()) continue;
-    given[one] = std::make_shared<const Value>(Value{node.shape, std::vector<double>(node.shape.size(), NAN)});
+    given[one] = std::make_shared<const Value>(
+        Value{node.shape, std::vector<double>(node.shape.size(), NAN)});
   }
   const SharedValue value = evaluate(graph, id, given);
   for (std::size_t i = 0; i < constant.size(); ++i) constant[i] = !std::isnan(value->items[i]);

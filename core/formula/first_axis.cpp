@@ -44,11 +44,14 @@ Term variance_of(Graph& graph, const Term& x) {
   const Term squares = with_shortcut(graph, x, GroupStatistic::squared_deviations,
                                      sum_of(graph, x.with(graph.map("*", {centred, centred}))));
   const NodeId freedom = graph.map("-", {length_of(graph, x), graph.literal(1)});
-  return squares.with(graph.map("/", {squares.node, graph.map("maximum", {freedom, graph.literal(0)})}));
+  return squares.with(
+      graph.map("/", {squares.node, graph.map("maximum", {freedom, graph.literal(0)})}));
 }
 
 /// Sorted, with what is not selected last.
-NodeId sorted_items(Graph& graph, const Term& x) { return graph.sort(with_identity(graph, x, "minimum")); }
+NodeId sorted_items(Graph& graph, const Term& x) {
+  return graph.sort(with_identity(graph, x, "minimum"));
+}
 
 Term median_of(Graph& graph, const Term& x) {
   const NodeId sorted = sorted_items(graph, x);
@@ -64,7 +67,8 @@ Term sort_of(Graph& graph, const Term& x) {
   Term result = x.with(sorted_items(graph, x));
   if (graph[x.node].truth) result.node = graph.map("truth", {result.node});
   result.axes[0] = {};
-  if (x.axes[0].mask) result.axes[0].mask = leading(graph, graph[x.node].shape.rows, length_of(graph, x));
+  if (x.axes[0].mask)
+    result.axes[0].mask = leading(graph, graph[x.node].shape.rows, length_of(graph, x));
   return result;
 }
 
@@ -78,7 +82,8 @@ Term order_of(Graph& graph, const Term& x) {
 
 Term rank_of(Graph& graph, const Term& x) {
   const NodeId sorted = sorted_items(graph, x);
-  const NodeId last = graph.map("minimum", {graph.search(sorted, x.node, false), length_of(graph, x)});
+  const NodeId last =
+      graph.map("minimum", {graph.search(sorted, x.node, false), length_of(graph, x)});
   const NodeId first = graph.map("+", {graph.search(sorted, x.node, true), graph.literal(1)});
   return x.with(graph.map("*", {graph.map("+", {first, last}), graph.literal(0.5)}));
 }
@@ -88,7 +93,8 @@ Term differences_of(Graph& graph, const Term& x) {
   const i64 n = std::max<i64>(graph[x.node].shape.rows - 1, 0);
   const NodeId earlier = graph.counting(n);
   const NodeId later = graph.map("+", {earlier, graph.literal(1)});
-  Term result = x.with(graph.map("-", {graph.gather(packed.node, later), graph.gather(packed.node, earlier)}));
+  Term result = x.with(
+      graph.map("-", {graph.gather(packed.node, later), graph.gather(packed.node, earlier)}));
   result.axes[0] = {};
   if (x.axes[0].mask) result.axes[0].mask = graph.map("<", {later, length_of(graph, x)});
   return result;
@@ -103,24 +109,27 @@ Term quantified(Graph& graph, const Term& x, bool every) {
 }
 
 ArrayFunction along(const std::string& name, std::string summary, Term (*f)(Graph&, const Term&)) {
-  return array_function(name, "x", std::move(summary), [f](Lowering& lowering, const Arguments& arguments) {
-    return f(lowering.graph(), first_axis_argument(lowering, arguments, "x"));
-  });
+  return array_function(name, "x", std::move(summary),
+                        [f](Lowering& lowering, const Arguments& arguments) {
+                          return f(lowering.graph(), first_axis_argument(lowering, arguments, "x"));
+                        });
 }
 
 ArrayFunction extreme(const std::string& name, const std::string& function, std::string summary) {
-  return {name, "x, ...", std::move(summary), [function](Lowering& lowering, const Formula& call) {
-            if (call.parts.size() < 2) {
-              return fold(lowering.graph(), first_axis_argument(lowering, {call, "x"}, "x"), function);
-            }
-            std::optional<Term> result;
-            for (const Formula& part : call.parts) {
-              if (!part.keyword.empty()) fail(part.position, "{} takes no named arguments", call.text);
-              const Term next = lowering.numbers(part);
-              result = result ? lowering.apply(item_function(function), {*result, next}, call.position) : next;
-            }
-            return result.value();
-          }};
+  return {
+      name, "x, ...", std::move(summary), [function](Lowering& lowering, const Formula& call) {
+        if (call.parts.size() < 2) {
+          return fold(lowering.graph(), first_axis_argument(lowering, {call, "x"}, "x"), function);
+        }
+        std::optional<Term> result;
+        for (const Formula& part : call.parts) {
+          if (!part.keyword.empty()) fail(part.position, "{} takes no named arguments", call.text);
+          const Term next = lowering.numbers(part);
+          result = result ? lowering.apply(item_function(function), {*result, next}, call.position)
+                          : next;
+        }
+        return result.value();
+      }};
 }
 
 Term length(Lowering& lowering, const Arguments& arguments) {
@@ -131,12 +140,14 @@ Term length(Lowering& lowering, const Arguments& arguments) {
 
 }  // namespace
 
-Term first_axis_argument(Lowering& lowering, const Arguments& arguments, const std::string& parameter) {
+Term first_axis_argument(Lowering& lowering, const Arguments& arguments,
+                         const std::string& parameter) {
   Term x = lowering.numbers(arguments[parameter]);
   if (lowering.shape(x).rank == 0) {
     fail(arguments.call().position,
          "here {} works over the items of a vector, but this is a single number; to reduce over "
-         "samples, make it the outermost call of an entry in outputs", arguments.call().text);
+         "samples, make it the outermost call of an entry in outputs",
+         arguments.call().text);
   }
   return x;
 }
@@ -165,17 +176,21 @@ std::vector<ArrayFunction> first_axis_functions() {
       along("sd", "The square root of var.",
             [](Graph& g, X x) { return reduced(x, g.map("sqrt", {variance_of(g, x).node})); }),
       extreme("min", "minimum", "The least item; or item by item, the least of several arguments."),
-      extreme("max", "maximum", "The greatest item; or item by item, the greatest of several arguments."),
+      extreme("max", "maximum",
+              "The greatest item; or item by item, the greatest of several arguments."),
       along("median", "The middle item, or the mean of the middle two.", median_of),
-      along("any", "Whether some item is true.", [](Graph& g, X x) { return quantified(g, x, false); }),
-      along("all", "Whether every item is true.", [](Graph& g, X x) { return quantified(g, x, true); }),
+      along("any", "Whether some item is true.",
+            [](Graph& g, X x) { return quantified(g, x, false); }),
+      along("all", "Whether every item is true.",
+            [](Graph& g, X x) { return quantified(g, x, true); }),
       array_function("len", "x", "The number of items or rows.", length),
       along("cumsum", "The running sums.", [](Graph& g, X x) { return running(g, x, "+"); }),
       along("cumprod", "The running products.", [](Graph& g, X x) { return running(g, x, "*"); }),
       along("diff", "Each item less the one before it.", differences_of),
       along("sort", "The items, or each column, in ascending order.", sort_of),
       along("order", "The indices that sort x; equal items keep their order.", order_of),
-      along("rank", "Each item's place from 1 in ascending order; ties get their average.", rank_of),
+      along("rank", "Each item's place from 1 in ascending order; ties get their average.",
+            rank_of),
   };
 }
 

@@ -14,9 +14,15 @@ namespace {
 constexpr int most_depth = 3000;
 
 std::vector<i64> identity_of(const Node& node) {
-  std::vector<i64> key{static_cast<i64>(node.op), node.shape.rank,    node.shape.rows,
-                       node.shape.columns,        node.detail,        node.loop,
-                       node.distance,             node.truth ? 1 : 0, node.wide ? 1 : 0,
+  std::vector<i64> key{static_cast<i64>(node.op),
+                       node.shape.rank,
+                       node.shape.rows,
+                       node.shape.columns,
+                       node.detail,
+                       node.loop,
+                       node.distance,
+                       node.truth ? 1 : 0,
+                       node.wide ? 1 : 0,
                        reinterpret_cast<i64>(node.function)};
   key.insert(key.end(), node.arguments.begin(), node.arguments.end());
   if (node.op == Op::constant) {
@@ -32,7 +38,7 @@ bool has_nan(const Value& value) {
 void check_size(const Shape& shape, double limit) {
   if (static_cast<double>(shape.rows) * static_cast<double>(shape.columns) <= limit) return;
   throw BadSize{fmt::format("{} is too large: an array may hold {} items", shape.described(),
-                             with_commas(most_items))};
+                            with_commas(most_items))};
 }
 
 }  // namespace
@@ -71,14 +77,15 @@ void Graph::inherit(Node& node) const {
   if (node.op == Op::each) std::erase(node.loops, node.loop);
   if (node.op == Op::each) node.recurs = !node.loops.empty();
   node.literal = node.literal && !node.varies && node.loops.empty();
-  node.wide = node.wide || widened_ > 0 || !single_precision_ || (!node.varies && node.loops.empty());
+  node.wide =
+      node.wide || widened_ > 0 || !single_precision_ || (!node.varies && node.loops.empty());
 }
 
 NodeId Graph::add(Node node) {
   inherit(node);
   if (node.depth > most_depth) {
     throw BadSize{fmt::format("this is more than {} operations deep; use vectors or each",
-                               with_commas(most_depth))};
+                              with_commas(most_depth))};
   }
   const bool shared = node.op != Op::constant || node.literal;
   if (shared) {
@@ -160,7 +167,8 @@ std::optional<NodeId> Graph::map_before_gather(const Function& function,
 }
 
 NodeId Graph::map(const Function& function, std::vector<NodeId> arguments) {
-  if (const std::optional<NodeId> gathered = map_before_gather(function, arguments)) return *gathered;
+  if (const std::optional<NodeId> gathered = map_before_gather(function, arguments))
+    return *gathered;
   Node node{.op = Op::map, .function = &function, .truth = function.has(Function::gives_truth)};
   node.wide = function.has(Function::keeps_whole);
   for (const NodeId id : arguments) {
@@ -168,7 +176,8 @@ NodeId Graph::map(const Function& function, std::vector<NodeId> arguments) {
     node.wide = node.wide && (nodes_[id].wide || nodes_[id].truth);
   }
   node.wide = node.wide || function.has(Function::always_wide);
-  if (function.name == "where") node.truth = nodes_[arguments[1]].truth && nodes_[arguments[2]].truth;
+  if (function.name == "where")
+    node.truth = nodes_[arguments[1]].truth && nodes_[arguments[2]].truth;
   if (function.name == "safe_index") node.bound = std::lround(nodes_[arguments[1]].value->items[0]);
   node.arguments = std::move(arguments);
   return add(std::move(node));
@@ -201,7 +210,8 @@ NodeId Graph::gather(NodeId source, NodeId index) {
   if (is_label_set) source = literal(*from.value, true);
   Shape shape = by.shape;
   if (from.shape.rank == 2) {
-    shape = by.shape.rank == 0 ? from.shape.row() : Shape::matrix(by.shape.rows, from.shape.columns);
+    shape =
+        by.shape.rank == 0 ? from.shape.row() : Shape::matrix(by.shape.rows, from.shape.columns);
   }
   return add({.op = Op::gather,
               .arguments = {source, index},
@@ -280,13 +290,15 @@ NodeId Graph::stack(std::vector<NodeId> items) {
 std::optional<NodeId> Graph::quadratic_form(NodeId a, NodeId x) {
   Node inner = nodes_[a];
   if (inner.op != Op::product || inner.constant() || inner.detail != 0 || inner.arguments[1] != x ||
-      !nodes_[inner.arguments[0]].constant() || inner.shape.rank != 1 || inner.shape != nodes_[x].shape) {
+      !nodes_[inner.arguments[0]].constant() || inner.shape.rank != 1 ||
+      inner.shape != nodes_[x].shape) {
     return std::nullopt;
   }
   const NodeId matrix = inner.arguments[0];
   const NodeId columns = counting(inner.shape.rows);
   const NodeId diagonal = map("where", {map("==", {column(columns), columns}), matrix, literal(0)});
-  inner.arguments[0] = map("where", {map("<", {column(columns), columns}), map("+", {matrix, transpose(matrix)}), diagonal});
+  inner.arguments[0] = map("where", {map("<", {column(columns), columns}),
+                                     map("+", {matrix, transpose(matrix)}), diagonal});
   inner.detail = 1;
   return product(add(std::move(inner)), x);
 }
@@ -299,14 +311,16 @@ NodeId Graph::product(NodeId a, NodeId b) {
     const Node& scaled = nodes_[side];
     if (scaled.constant() || (!scaled.is_map("/") && !scaled.is_map("*"))) continue;
     const Node& factor = nodes_[scaled.arguments[1]];
-    if (!factor.constant() || factor.shape.rank != 0 || !std::isnormal(factor.value->items[0])) continue;
+    if (!factor.constant() || factor.shape.rank != 0 || !std::isnormal(factor.value->items[0]))
+      continue;
     const NodeId other = side == a ? b : a;
     if (nodes_[other].constant()) {
       const NodeId moved = map(*scaled.function, {other, scaled.arguments[1]});
       return side == a ? product(scaled.arguments[0], moved) : product(moved, scaled.arguments[0]);
     }
     const Node& inner = nodes_[other];
-    if (side == b && inner.op == Op::product && inner.detail == 0 && nodes_[inner.arguments[0]].constant()) {
+    if (side == b && inner.op == Op::product && inner.detail == 0 &&
+        nodes_[inner.arguments[0]].constant()) {
       const NodeId moved = map(*scaled.function, {inner.arguments[0], scaled.arguments[1]});
       return product(product(moved, inner.arguments[1]), scaled.arguments[0]);
     }

@@ -70,7 +70,8 @@ void offer_shortcut(Graph& graph, const Term& x, GroupStatistic statistic, NodeI
   if (!labels || graph.shortcuts.contains(plain)) return;
   const Graph::Widened widened(graph);
   const i64 middle = graph[x.node].shape.rows / 2;
-  const NodeId centre = graph.gather(graph.sort(x.node), graph.literal(static_cast<double>(middle)));
+  const NodeId centre =
+      graph.gather(graph.sort(x.node), graph.literal(static_cast<double>(middle)));
   const NodeId centred = graph.map("-", {x.node, centre});
   if (!is_well_scaled(*graph[centred].value)) return;
 
@@ -87,7 +88,8 @@ void offer_shortcut(Graph& graph, const Term& x, GroupStatistic statistic, NodeI
   const NodeId sum = group_sum(centred);
   const NodeId offset = graph.map("*", {sum, graph.map("/", {graph.literal(1), count})});
   NodeId fast = graph.map("+", {centre, offset});
-  if (statistic == GroupStatistic::sum) fast = graph.map("+", {graph.map("*", {count, centre}), sum});
+  if (statistic == GroupStatistic::sum)
+    fast = graph.map("+", {graph.map("*", {count, centre}), sum});
   if (statistic == GroupStatistic::squared_deviations) {
     const NodeId squares = graph.map("*", {centred, centred});
     fast = graph.map("-", {group_sum(squares), graph.map("*", {sum, offset})});

@@ -15,7 +15,9 @@ bool is_zero_or_one(double x) { return x == 0 || x == 1 || std::isnan(x); }
 bool only_zero_or_one(const Lowering& lowering, NodeId id, int depth = 0) {
   const Graph& graph = lowering.graph();
   const Node& node = graph[id];
-  const auto argument = [&](int k) { return only_zero_or_one(lowering, node.arguments[k], depth + 1); };
+  const auto argument = [&](int k) {
+    return only_zero_or_one(lowering, node.arguments[k], depth + 1);
+  };
   if (node.truth || lowering.binary_inputs.contains(id)) return true;
   if (node.constant()) return std::ranges::all_of(node.value->items, is_zero_or_one);
   if (depth > 6) return false;
@@ -66,7 +68,8 @@ Term by_mask(Lowering& lowering, const Term& x, const Term& mask, const Position
   }
   const Axis axis = lowering.pair_axes(x, 0, mask, 0, position);
   const SharedValue& known = graph[mask.node].value;
-  if (known && !axis.mask && std::ranges::none_of(known->items, [](double v) { return std::isnan(v); })) {
+  if (known && !axis.mask &&
+      std::ranges::none_of(known->items, [](double v) { return std::isnan(v); })) {
     std::vector<double> positions;
     for (std::size_t i = 0; i < known->items.size(); ++i) {
       if (known->items[i] != 0) positions.push_back(static_cast<double>(i));
@@ -85,7 +88,8 @@ NodeId positions_of_labels(Lowering& lowering, const Term& x, const Term& labels
                            const Position& position) {
   const SharedValue& codes = lowering.node(labels).value;
   if (!x.axes[0].labels || !codes) {
-    fail(position, "text can index only an axis with labels; to select by text write x[g == \"a\"]");
+    fail(position,
+         "text can index only an axis with labels; to select by text write x[g == \"a\"]");
   }
   const std::vector<std::string>& known = *x.axes[0].labels;
   std::map<std::string_view, double> places;
@@ -99,7 +103,8 @@ NodeId positions_of_labels(Lowering& lowering, const Term& x, const Term& labels
     const std::string label = lowering.texts().text(code);
     const auto found = places.find(label);
     if (found == places.end()) {
-      fail(position, "there is no label '{}'{}", printable(label), suggestion(label, known, "labels"));
+      fail(position, "there is no label '{}'{}", printable(label),
+           suggestion(label, known, "labels"));
     }
     if (std::isnan(found->second)) fail(position, "the label '{}' is not unique", printable(label));
     positions.items.push_back(found->second);
@@ -114,8 +119,9 @@ Term by_position(Lowering& lowering, const Term& x, const Term& index, const Pos
   if (source.rank + places.rank > 3) fail(position, "a matrix cannot index a matrix");
   if (!lowering.in_manifest() && source.rows > 2 && places == Shape::vector(source.rows) &&
       only_zero_or_one(lowering, index.node)) {
-    fail(position, "these numbers can only be 0 or 1, so they would pick the first two items again "
-                   "and again; to select, compare them, as in y[g == 1]");
+    fail(position,
+         "these numbers can only be 0 or 1, so they would pick the first two items again "
+         "and again; to select, compare them, as in y[g == 1]");
   }
   const Term packed = compacted(graph, x);
   NodeId at = index.node;
@@ -170,7 +176,8 @@ NodeId length_of(Graph& graph, const Term& x) {
 NodeId filled(Graph& graph, const Term& x, NodeId filler) {
   const std::optional<NodeId>& mask = x.axes[0].mask;
   if (!mask) return x.node;
-  return graph.map("where", {graph[x.node].shape.rank == 2 ? graph.column(*mask) : *mask, x.node, filler});
+  return graph.map("where",
+                   {graph[x.node].shape.rank == 2 ? graph.column(*mask) : *mask, x.node, filler});
 }
 
 NodeId leading(Graph& graph, i64 n, NodeId count) {
@@ -181,8 +188,8 @@ Term compacted(Graph& graph, const Term& x) {
   const std::optional<NodeId>& mask = x.axes[0].mask;
   if (!mask) return x;
   const Shape shape = graph[*mask].shape;
-  const NodeId order =
-      graph.add({.op = Op::order, .arguments = {graph.map("not", {*mask})}, .shape = shape, .wide = true});
+  const NodeId order = graph.add(
+      {.op = Op::order, .arguments = {graph.map("not", {*mask})}, .shape = shape, .wide = true});
   Term result = x.with(graph.checked_gather(x.node, order));
   result.axes[0] = {nullptr, leading(graph, shape.rows, length_of(graph, x))};
   return result;
@@ -221,7 +228,8 @@ Term Lowering::index(const Formula& formula) {
          count == 1 ? "index" : "indices");
   }
   if (node(x).op == Op::history) {
-    if (std::optional<Term> item = earlier_item(node(x), array(formula.parts[1]).node)) return *item;
+    if (std::optional<Term> item = earlier_item(node(x), array(formula.parts[1]).node))
+      return *item;
   }
   Term rows = index_rows(*this, x, formula.parts[1]);
   if (count == 2) {
@@ -230,10 +238,13 @@ Term Lowering::index(const Formula& formula) {
     return shape(columns).rank == 2 ? transposed(*graph_, columns) : columns;
   }
   const auto& [row_axis, column_axis] = x.axes;
-  const bool square = row_axis.labels && column_axis.labels && *row_axis.labels == *column_axis.labels;
-  if (square && node(rows).varies && !node(x).varies && shape(rows) == shape(x) && !rows.is_selection()) {
-    fail(formula.position, "this matrix has the same labels on rows and columns, so both must be "
-                           "reordered together: with p: shuffle(0..n-1), write M[p, p]");
+  const bool square =
+      row_axis.labels && column_axis.labels && *row_axis.labels == *column_axis.labels;
+  if (square && node(rows).varies && !node(x).varies && shape(rows) == shape(x) &&
+      !rows.is_selection()) {
+    fail(formula.position,
+         "this matrix has the same labels on rows and columns, so both must be "
+         "reordered together: with p: shuffle(0..n-1), write M[p, p]");
   }
   return rows;
 }

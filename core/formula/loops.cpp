@@ -12,14 +12,18 @@ std::vector<Term> Lowering::lower_loop(const std::vector<LoopEntry>& entries) {
   for (const LoopEntry& entry : entries) {
     const Arguments arguments(*entry.call, "t, n, formula");
     const auto is_named = [](const Formula& part) { return !part.keyword.empty(); };
-    if (arguments["t"].kind != Formula::Kind::name || std::ranges::any_of(entry.call->parts, is_named)) {
-      fail(entry.call->position, "each takes a counter's name, a length and a formula, as in "
-                                 "each(t, 10, t^2)");
+    if (arguments["t"].kind != Formula::Kind::name ||
+        std::ranges::any_of(entry.call->parts, is_named)) {
+      fail(entry.call->position,
+           "each takes a counter's name, a length and a formula, as in "
+           "each(t, 10, t^2)");
     }
     const i64 own = whole_number(arguments["n"], "the length of each", 1, most_items);
     if (steps != 0 && own != steps) {
-      fail(arguments["n"].position, "'{}' and '{}' read each other, so they must have the same "
-           "length, not {} and {}", entries[0].name, entry.name, steps, own);
+      fail(arguments["n"].position,
+           "'{}' and '{}' read each other, so they must have the same "
+           "length, not {} and {}",
+           entries[0].name, entry.name, steps, own);
     }
     steps = own;
   }
@@ -70,8 +74,10 @@ Term Lowering::loop_item(Loop& loop, std::size_t entry) {
   Term item = array(call.parts[2]);
   bindings_ = std::move(outer);
   if (shape(item).rank != 0) {
-    fail(call.parts[2].position, "the formula of each must give a single value, but this is {}; "
-         "index it, as in x[{}]", shape(item).described(), call.parts[0].text);
+    fail(call.parts[2].position,
+         "the formula of each must give a single value, but this is {}; "
+         "index it, as in x[{}]",
+         shape(item).described(), call.parts[0].text);
   }
   loop.items[entry] = item;
   return item;
@@ -87,7 +93,8 @@ std::optional<Term> Lowering::earlier_item(const Node& history, NodeId index) {
   if (!back.literal || back.shape.rank != 0) return std::nullopt;
   constexpr double furthest = 16;
   const double distance = back.value->items[0];
-  if (!(distance >= 1 && distance <= furthest && distance == std::floor(distance))) return std::nullopt;
+  if (!(distance >= 1 && distance <= furthest && distance == std::floor(distance)))
+    return std::nullopt;
   return Term{graph_->add({.op = Op::lag,
                            .detail = history.detail,
                            .loop = loop.id,

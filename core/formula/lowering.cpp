@@ -86,8 +86,10 @@ Term Lowering::numbers(const Formula& formula) {
 Term Lowering::whole_array(const Formula& formula, std::string_view what) {
   Term term = array(formula);
   if (term.is_selection()) {
-    fail(formula.position, "{} cannot be a selection whose length differs by sample; reduce it "
-         "with sum, mean or the like, or keep every item with where(condition, x, 0)", what);
+    fail(formula.position,
+         "{} cannot be a selection whose length differs by sample; reduce it "
+         "with sum, mean or the like, or keep every item with where(condition, x, 0)",
+         what);
   }
   return term;
 }
@@ -101,7 +103,8 @@ Term Lowering::constant(const Formula& formula, std::string_view what) {
   return term;
 }
 
-i64 Lowering::whole_number(const Formula& formula, std::string_view what, double least, double most) {
+i64 Lowering::whole_number(const Formula& formula, std::string_view what, double least,
+                           double most) {
   const Term term = constant(formula, what);
   const bool single = shape(term).rank == 0 && !term.is_text();
   const double x = single ? node(term).value->items[0] : NAN;
@@ -124,7 +127,8 @@ Term Lowering::lower_manifest(std::string_view text, const Bindings& bindings,
 Term Lowering::text(const std::vector<std::string>& texts, Shape shape) {
   Value value{shape, {}};
   for (const std::string& one : texts) value.items.push_back(texts_->code(one));
-  auto vocabulary = std::make_shared<const std::set<double>>(value.items.begin(), value.items.end());
+  auto vocabulary =
+      std::make_shared<const std::set<double>>(value.items.begin(), value.items.end());
   return {.node = graph_->data(std::move(value)), .vocabulary = std::move(vocabulary)};
 }
 
@@ -152,7 +156,8 @@ Term Lowering::vector(const Formula& formula) {
   const auto is_number = [](const Formula& part) { return part.kind == Formula::Kind::number; };
   if (std::ranges::all_of(formula.parts, is_number)) {
     Value value{Shape::vector(static_cast<i64>(formula.parts.size())), {}};
-    for (const Formula& part : formula.parts) value.items.push_back(static_cast<double>(part.number));
+    for (const Formula& part : formula.parts)
+      value.items.push_back(static_cast<double>(part.number));
     return {graph_->literal(std::move(value))};
   }
   std::vector<Term> items;
@@ -166,7 +171,8 @@ Term Lowering::vector(const Formula& formula) {
            shape(items[0]).described());
     }
   }
-  Term result{.node = graph_->stack(nodes), .vocabulary = joint_vocabulary(items, formula.position)};
+  Term result{.node = graph_->stack(nodes),
+              .vocabulary = joint_vocabulary(items, formula.position)};
   for (const Term& row : items) {
     if (shape(row).rank == 1) result.axes[1] = pair_axes(result, 1, row, 0, formula.position);
   }
@@ -194,8 +200,9 @@ Axis Lowering::pair_axes(const Term& a, int a_axis, const Term& b, int b_axis,
   const Axis& second = b.axes[b_axis];
   if (length(a, a_axis) != length(b, b_axis)) return length(a, a_axis) == 1 ? second : first;
   if (first.mask != second.mask) {
-    fail(position, "these cannot be paired item by item: a selection that depends on inputs pairs "
-                   "only with one made by the same condition");
+    fail(position,
+         "these cannot be paired item by item: a selection that depends on inputs pairs "
+         "only with one made by the same condition");
   }
   if (first.labels && second.labels && *first.labels != *second.labels) {
     std::vector<std::string> sorted_first = *first.labels;
@@ -204,7 +211,8 @@ Axis Lowering::pair_axes(const Term& a, int a_axis, const Term& b, int b_axis,
     std::ranges::sort(sorted_second);
     if (sorted_first != sorted_second) return {nullptr, first.mask};
     const auto [one, other] = std::ranges::mismatch(*first.labels, *second.labels);
-    fail(position, "these have the same labels in another order, so '{0}' would be paired with "
+    fail(position,
+         "these have the same labels in another order, so '{0}' would be paired with "
          "'{1}'; reorder one by its labels, as in x[[\"{0}\", ...]], or in its file",
          printable(*one), printable(*other));
   }
@@ -272,11 +280,13 @@ Term Lowering::power(const Term& base, const Term& exponent, const Position& pos
 
 Term Lowering::equality(const Term& a, const Term& b, const Position& position) {
   if (a.is_text() != b.is_text()) {
-    fail(position, "this compares text with numbers, which are never equal; quote a label, as in "
-                   "g == \"1\", or leave the quotes off a number");
+    fail(position,
+         "this compares text with numbers, which are never equal; quote a label, as in "
+         "g == \"1\", or leave the quotes off a number");
   }
   if (a.is_text() && !a.vocabulary->empty() && !b.vocabulary->empty() &&
-      std::ranges::none_of(*a.vocabulary, [&](double code) { return b.vocabulary->contains(code); })) {
+      std::ranges::none_of(*a.vocabulary,
+                           [&](double code) { return b.vocabulary->contains(code); })) {
     const bool a_is_label = a.vocabulary->size() < b.vocabulary->size();
     const std::string label = texts_->text(*(a_is_label ? a : b).vocabulary->begin());
     std::vector<std::string> labels;

@@ -57,7 +57,8 @@ class Lowering {
   /// Calls of `each` that may read each other's earlier items.
   std::vector<Term> lower_loop(const std::vector<LoopEntry>& entries);
 
-  Term apply(const Function& function, const std::vector<Term>& arguments, const Position& position);
+  Term apply(const Function& function, const std::vector<Term>& arguments,
+             const Position& position);
   Term text(const std::vector<std::string>& texts, Shape shape);
   /// The axis that two operands share. An axis of length 1 gives way.
   Axis pair_axes(const Term& a, int a_axis, const Term& b, int b_axis, const Position& position);

@@ -13,7 +13,8 @@ namespace {
 bool is_given(const Lowering& lowering, const Formula& formula) {
   std::set<std::string> names;
   collect_names(formula, names);
-  return std::ranges::all_of(names, [&](const std::string& name) { return lowering.is_bound(name); });
+  return std::ranges::all_of(names,
+                             [&](const std::string& name) { return lowering.is_bound(name); });
 }
 
 Term given(Lowering& lowering, const Arguments& arguments) {
@@ -61,7 +62,8 @@ std::vector<std::vector<i64>> levels_of(Lowering& lowering, const Term& v) {
 Term vector_argument(Lowering& lowering, const Arguments& arguments) {
   Term v = lowering.array(arguments["v"]);
   if (lowering.shape(v).rank != 1) {
-    fail(arguments.call().position, "the values must be a vector, not {}", lowering.shape(v).described());
+    fail(arguments.call().position, "the values must be a vector, not {}",
+         lowering.shape(v).described());
   }
   return v;
 }
@@ -69,7 +71,8 @@ Term vector_argument(Lowering& lowering, const Arguments& arguments) {
 Term distinct(Lowering& lowering, const Arguments& arguments) {
   const Term v = vector_argument(lowering, arguments);
   std::vector<double> firsts;
-  for (const std::vector<i64>& level : levels_of(lowering, v)) firsts.push_back(static_cast<double>(level[0]));
+  for (const std::vector<i64>& level : levels_of(lowering, v))
+    firsts.push_back(static_cast<double>(level[0]));
   return items_at(lowering.graph(), v, std::move(firsts));
 }
 
@@ -96,7 +99,8 @@ Term distinct_weights(Lowering& lowering, const Arguments& arguments) {
     }
   }
   if (known) return {graph.data(std::move(sums))};
-  const NodeId members = graph.map("==", {graph.column(graph.counting(sums.shape.rows)), graph.data(std::move(level_of))});
+  const NodeId members = graph.map(
+      "==", {graph.column(graph.counting(sums.shape.rows)), graph.data(std::move(level_of))});
   return {graph.product(members, weights)};
 }
 

@@ -43,7 +43,7 @@ void fold_rows(const Node& node, const Value& x, Value& result) {
     running[at % columns] = node.function->host(pair.data());
     if (node.op == Op::scan) result.items[at] = running[at % columns];
   }
-  if (node.op == Op::reduce) result.items = running;
+  if (node.op == Op::reduce) result.items = std::move(running);
 }
 
 void sort_columns(const Node& node, const Value& x, Value& result) {
@@ -127,9 +127,10 @@ Value apply_operation(const Node& node, Values arguments) {
     case Op::gather:
       for (const double index : arguments[1]->items) {
         const i64 width = arguments[0]->shape.columns;
-        out = std::isnan(index)
-                  ? std::fill_n(out, width, NAN)
-                  : std::copy_n(arguments[0]->items.begin() + std::lround(index) * width, width, out);
+        out =
+            std::isnan(index)
+                ? std::fill_n(out, width, NAN)
+                : std::copy_n(arguments[0]->items.begin() + std::lround(index) * width, width, out);
       }
       break;
     case Op::reshape:

@@ -137,8 +137,10 @@ class Parser {
       }
       if (term->parenthesised) continue;
       if (term->is_operation("*") || term->is_operation("/") || term->is_operation("//")) {
-        fail(term->position, "'{0}' beside '..' is easily misread; add parentheses, as in "
-             "(1..m){0}k or 1..(m{0}k)", term->text);
+        fail(term->position,
+             "'{0}' beside '..' is easily misread; add parentheses, as in "
+             "(1..m){0}k or 1..(m{0}k)",
+             term->text);
       }
     }
     return range;
@@ -320,8 +322,8 @@ void collect_names(const Formula& formula, std::set<std::string>& names) {
   }
   for (const Formula& part : formula.parts) {
     // In method=affine and the like, a bare word is not a name of the experiment's.
-    const bool is_word = part.kind == Formula::Kind::name &&
-                         (part.keyword == "method" || part.keyword == "missing");
+    const bool is_word =
+        part.kind == Formula::Kind::name && (part.keyword == "method" || part.keyword == "missing");
     if (!is_word) collect_names(part, names);
   }
 }

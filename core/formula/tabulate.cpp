@@ -15,7 +15,8 @@ struct Simple {
   int cost;
 };
 
-std::optional<Simple> simple_term(const Graph& graph, NodeId id, const std::map<NodeId, Simple>& known) {
+std::optional<Simple> simple_term(const Graph& graph, NodeId id,
+                                  const std::map<NodeId, Simple>& known) {
   const Node& node = graph[id];
   if (node.op == Op::draw) {
     const bool small = node.bound > 0 && node.bound <= largest_table / node.shape.size();
@@ -43,7 +44,8 @@ NodeId look_up(Graph& graph, NodeId id, NodeId draw) {
     table.items.insert(table.items.end(), row->items.begin(), row->items.end());
   }
   const NodeId start = graph.map("*", {draw, graph.literal(static_cast<double>(n))});
-  const NodeId index = graph[draw].shape.rank == 0 ? draw : graph.map("+", {start, graph.counting(n)});
+  const NodeId index =
+      graph[draw].shape.rank == 0 ? draw : graph.map("+", {start, graph.counting(n)});
   return graph.gather(graph.data(std::move(table), graph[id].truth), index);
 }
 
@@ -61,7 +63,8 @@ std::vector<NodeId> tabulated(Graph& graph, const std::vector<NodeId>& roots) {
   }
   std::map<NodeId, NodeId> look_ups;
   for (const auto& [id, term] : simple) {
-    if (term.cost >= least_cost && outermost.contains(id)) look_ups[id] = look_up(graph, id, term.draw);
+    if (term.cost >= least_cost && outermost.contains(id))
+      look_ups[id] = look_up(graph, id, term.draw);
   }
   std::vector<NodeId> results = roots;
   if (look_ups.empty()) return results;

@@ -19,7 +19,8 @@ struct Token {
 
 /// `locate` gives the position of a byte of `text`; it is asked in ascending order.
 /// The last token is an `end`.
-std::vector<Token> tokens_of(std::string_view text, const std::function<Position(std::size_t)>& locate);
+std::vector<Token> tokens_of(std::string_view text,
+                             const std::function<Position(std::size_t)>& locate);
 
 /// The length in bytes of the name at the start of `text`; 0 if there is none.
 std::size_t name_length(std::string_view text);

@@ -47,7 +47,9 @@ TOMBOLA_INLINE Truth where(Truth c, Truth a, Truth b) {
 
 // `lesser` and `greater` give their second operand on NaN, so only the first needs a look.
 template <class T> TOMBOLA_INLINE T minimum(T a, T b) { return select(is_nan(b), b, lesser(b, a)); }
-template <class T> TOMBOLA_INLINE T maximum(T a, T b) { return select(is_nan(b), b, greater(b, a)); }
+template <class T> TOMBOLA_INLINE T maximum(T a, T b) {
+  return select(is_nan(b), b, greater(b, a));
+}
 
 template <class T> TOMBOLA_INLINE T sign(T x) {
   return select(x > T(0), T(1), select(x < T(0), T(-1), x));

@@ -29,8 +29,9 @@ template <i64 Count> TOMBOLA_INLINE void fill_items(Wide* items, Wide x) {
 }
 
 /// result = matrix @ x. Several rows go at once, so that each item of x is loaded once for them all.
-template <i64 Rows, i64 Columns> TOMBOLA_INLINE void multiply_items(const double* matrix, const Wide* x, Wide* result) {
-  constexpr i64 together = on_gpu ? 8 : 4;
+template <i64 Rows, i64 Columns>
+TOMBOLA_INLINE void multiply_items(const double* matrix, const Wide* x, Wide* result) {
+  constexpr i64 together = rows_together;
   for (i64 start = 0; start < Rows; start += together) {
     const i64 first = lesser(start, Rows - together);
     Wide sums[together];
@@ -39,7 +40,8 @@ template <i64 Rows, i64 Columns> TOMBOLA_INLINE void multiply_items(const double
     TOMBOLA_UNROLL(4)
     for (i64 k = 0; k < Columns; ++k) {
       TOMBOLA_UNROLL(8)
-      for (i64 row = 0; row < together; ++row) sums[row] = fma(Wide(matrix[(first + row) * Columns + k]), x[k], sums[row]);
+      for (i64 row = 0; row < together; ++row)
+        sums[row] = fma(Wide(matrix[(first + row) * Columns + k]), x[k], sums[row]);
     }
     TOMBOLA_UNROLL(8)
     for (i64 row = 0; row < together; ++row) result[first + row] = sums[row];

@@ -6,14 +6,14 @@
 #include "core/kernel/lanes.hpp"
 
 // Each function, with the accuracy class of SLEEF's version.
-#define TOMBOLA_UNARY_FUNCTIONS(each)                                                           \
-  each(expm1, u10) each(log1p, u10) each(log2, u10) each(log10, u10) each(sin, u10)             \
-  each(cos, u10) each(tan, u10) each(asin, u10) each(acos, u10) each(atan, u10) each(tanh, u10) \
-  each(erf, u10) each(erfc, u15) each(lgamma, u10)
+#define TOMBOLA_UNARY_FUNCTIONS(each)                                                              \
+  each(expm1, u10) each(log1p, u10) each(log2, u10) each(log10, u10) each(sin, u10) each(cos, u10) \
+      each(tan, u10) each(asin, u10) each(acos, u10) each(atan, u10) each(tanh, u10)               \
+          each(erf, u10) each(erfc, u15) each(lgamma, u10)
 #define TOMBOLA_BINARY_FUNCTIONS(each) each(pow, u10) each(atan2, u10) each(hypot, u05)
-#define TOMBOLA_OTHER_FUNCTIONS(each)                                                      \
+#define TOMBOLA_OTHER_FUNCTIONS(each)                                                 \
   each(exp, _) each(sqrt, _) each(fabs, _) each(floor, _) each(ceil, _) each(rint, _) \
-  each(sinh, _) each(cosh, _)
+      each(sinh, _) each(cosh, _)
 
 namespace tombola {
 
@@ -59,8 +59,9 @@ template <class T, int Count> TOMBOLA_INLINE T polynomial(T x, const double (&c)
 
 inline constexpr double ln2_high = 0x1.62e42fefa3800p-1;  // Times any exponent, this is exact.
 inline constexpr double ln2_low = 0x1.ef35793c76730p-45;
-TOMBOLA_COEFFICIENTS log_series[] = {0.666666666666667, 0.3999999999989945, 0.28571428626001427, 0.22222211130560726,
-                                     0.18182889433757515, 0.15331711346672997, 0.14616576421644387};
+TOMBOLA_COEFFICIENTS log_series[] = {0.666666666666667,   0.3999999999989945,  0.28571428626001427,
+                                     0.22222211130560726, 0.18182889433757515, 0.15331711346672997,
+                                     0.14616576421644387};
 
 /// log(x) = k ln 2 + 2 atanh(s), with s = f/(2 + f) and 1 + f within a factor sqrt(2) of 1.
 /// Within one ulp, for a positive, finite, normal x.
@@ -106,9 +107,9 @@ TOMBOLA_INLINE Wide floor(Wide x) { TOMBOLA_BY_PART(Wide, part_round<1>(x.part[p
 TOMBOLA_INLINE Wide ceil(Wide x) { TOMBOLA_BY_PART(Wide, part_round<2>(x.part[p])); }
 TOMBOLA_INLINE Wide fabs(Wide x) { return from_bits(bits_of(x) & Bits(~0UL >> 1)); }
 
-#define TOMBOLA_UNARY_BY_LANE(name, accuracy)                                   \
-  TOMBOLA_OUTLINE Wide name(Wide x) {                                           \
-    return from_lanes<double>([&](int l) { return name(lane_of(x, l)); });      \
+#define TOMBOLA_UNARY_BY_LANE(name, accuracy)                              \
+  TOMBOLA_OUTLINE Wide name(Wide x) {                                      \
+    return from_lanes<double>([&](int l) { return name(lane_of(x, l)); }); \
   }
 #define TOMBOLA_BINARY_BY_LANE(name, accuracy)                                            \
   TOMBOLA_OUTLINE Wide name(Wide x, Wide y) {                                             \
@@ -128,15 +129,15 @@ TOMBOLA_BINARY_FUNCTIONS(TOMBOLA_BINARY_BY_LANE)
 #else
 #define TOMBOLA_SLEEF(name, accuracy) Sleef_##name##d4_##accuracy##avx2
 #endif
-#define TOMBOLA_UNARY(name, accuracy)                                         \
+#define TOMBOLA_UNARY(name, accuracy)                                               \
   extern "C" Doubles TOMBOLA_SLEEF(name, accuracy)(Doubles) __attribute__((const)); \
-  TOMBOLA_INLINE Wide name(Wide x) {                                          \
-    TOMBOLA_BY_PART(Wide, TOMBOLA_SLEEF(name, accuracy)(x.part[p]));          \
+  TOMBOLA_INLINE Wide name(Wide x) {                                                \
+    TOMBOLA_BY_PART(Wide, TOMBOLA_SLEEF(name, accuracy)(x.part[p]));                \
   }
-#define TOMBOLA_BINARY(name, accuracy)                                                  \
+#define TOMBOLA_BINARY(name, accuracy)                                                       \
   extern "C" Doubles TOMBOLA_SLEEF(name, accuracy)(Doubles, Doubles) __attribute__((const)); \
-  TOMBOLA_INLINE Wide name(Wide x, Wide y) {                                            \
-    TOMBOLA_BY_PART(Wide, TOMBOLA_SLEEF(name, accuracy)(x.part[p], y.part[p]));         \
+  TOMBOLA_INLINE Wide name(Wide x, Wide y) {                                                 \
+    TOMBOLA_BY_PART(Wide, TOMBOLA_SLEEF(name, accuracy)(x.part[p], y.part[p]));              \
   }
 TOMBOLA_UNARY_FUNCTIONS(TOMBOLA_UNARY)
 TOMBOLA_BINARY_FUNCTIONS(TOMBOLA_BINARY)
@@ -155,9 +156,17 @@ TOMBOLA_OUTLINE Wide mend_lanes(Mask mend, Wide result, Wide x, double (*f)(doub
   return result;
 }
 
-TOMBOLA_COEFFICIENTS exp_series[] = {0.5, 0.1666666666666667, 0.04166666666666667, 0.008333333333326138, 0.001388888888888346,
-                                 0.00019841269874810804, 2.480158732631495e-05, 2.755725541266707e-06, 2.7557272823349445e-07,
-                                 2.510521181810655e-08, 2.091498985433584e-09};
+TOMBOLA_COEFFICIENTS exp_series[] = {0.5,
+                                     0.1666666666666667,
+                                     0.04166666666666667,
+                                     0.008333333333326138,
+                                     0.001388888888888346,
+                                     0.00019841269874810804,
+                                     2.480158732631495e-05,
+                                     2.755725541266707e-06,
+                                     2.7557272823349445e-07,
+                                     2.510521181810655e-08,
+                                     2.091498985433584e-09};
 
 /// exp(x) = 2^k exp(r), with |r| <= ln(2)/2. Within one ulp.
 TOMBOLA_INLINE Wide exp(Wide x) {
@@ -175,7 +184,8 @@ TOMBOLA_INLINE Wide exp(Wide x) {
 }
 
 TOMBOLA_INLINE Wide log(Wide x) {
-  const Wide result = plain_log(x, [](Wide top, Wide bottom) __attribute__((always_inline)) { return top / bottom; });
+  const Wide result = plain_log(
+      x, [](Wide top, Wide bottom) __attribute__((always_inline)) { return top / bottom; });
   const Mask outside = !(x >= Wide(0x1p-1022) && x < Wide(infinity()));
   if (!any(outside)) return result;
   return mend_lanes(outside, result, x, [](double v) { return log(v); });
@@ -194,9 +204,9 @@ concept SinglePrecision = same_type<T, Single>;
 #define TOMBOLA_IN_SINGLE(name, ...) convert<float>(name(__VA_ARGS__))
 #define TOMBOLA_OPERAND(x) convert<double>(x)
 #endif
-#define TOMBOLA_UNARY(name, accuracy)                          \
-  template <SinglePrecision T> TOMBOLA_INLINE T name(T x) {    \
-    return TOMBOLA_IN_SINGLE(name, TOMBOLA_OPERAND(x));        \
+#define TOMBOLA_UNARY(name, accuracy)                       \
+  template <SinglePrecision T> TOMBOLA_INLINE T name(T x) { \
+    return TOMBOLA_IN_SINGLE(name, TOMBOLA_OPERAND(x));     \
   }
 #define TOMBOLA_BINARY(name, accuracy)                                      \
   template <SinglePrecision T> TOMBOLA_INLINE T name(T x, T y) {            \

@@ -1,9 +1,9 @@
 // The loop around a generated model: which samples a block holds, and which lane takes each.
 #pragma once
 
+#include "core/kernel/arrays.hpp"
 #include "core/kernel/launch.hpp"
 #include "core/kernel/random.hpp"
-#include "core/kernel/arrays.hpp"
 #include "core/kernel/words.hpp"
 
 #if !defined(TOMBOLA_SHARED_WORDS)
@@ -72,7 +72,9 @@ template <Order How, u32 Steps> class Walk {
   static constexpr u32 block_points = width * Steps;
 
   TOMBOLA_INLINE explicit Walk(const Block& block)
-      : offset_(low32(place_in_group() * Bits(alone ? 0 : How == Order::in_runs ? Steps : 1))),
+      : offset_(low32(place_in_group() * Bits(alone                   ? 0
+                                              : How == Order::in_runs ? Steps
+                                                                      : 1))),
         point_(Bits(block.first_point) + widen(offset_)),
         sample_(point_ * Bits(block.replicates) + Bits(block.replicate)),
         sample_stride_(widen(stride) * block.replicates),
@@ -153,23 +155,24 @@ __device__ __forceinline__ void fold_on_gpu(const Arguments& arguments, const La
   Model::spill(shared, launch.words);
 }
 
-#define TOMBOLA_ENTRY(Model, Arguments)                                                      \
-  extern "C" {                                                                               \
-  __constant__ Arguments tombola_arguments;                                                  \
-  __global__ void tombola_fold(tombola::Launch launch, tombola::u32 shared_words) {          \
-    tombola::fold_on_gpu<Model>(tombola_arguments, launch, shared_words);                    \
-  }                                                                                          \
+#define TOMBOLA_ENTRY(Model, Arguments)                                             \
+  extern "C" {                                                                      \
+  __constant__ Arguments tombola_arguments;                                         \
+  __global__ void tombola_fold(tombola::Launch launch, tombola::u32 shared_words) { \
+    tombola::fold_on_gpu<Model>(tombola_arguments, launch, shared_words);           \
+  }                                                                                 \
   }
 
 #else
 
-TOMBOLA_INLINE void spill_counts(const u32* /*shared*/, u64 /*at*/, u64 /*count*/, u64* /*words*/) {}
+TOMBOLA_INLINE void spill_counts(const u32* /*shared*/, u64 /*at*/, u64 /*count*/, u64* /*words*/) {
+}
 
-#define TOMBOLA_ENTRY(Model, Arguments)                                                        \
-  extern "C" __attribute__((visibility("default"))) void tombola_fold(                         \
-      const void* arguments, const tombola::Launch* launch, tombola::u64 task) {               \
-    tombola::fold_task<Model>(*static_cast<const Arguments*>(arguments), *launch, task,        \
-                              nullptr, launch->scratch);                                       \
+#define TOMBOLA_ENTRY(Model, Arguments)                                                          \
+  extern "C" __attribute__((visibility("default"))) void tombola_fold(                           \
+      const void* arguments, const tombola::Launch* launch, tombola::u64 task) {                 \
+    tombola::fold_task<Model>(*static_cast<const Arguments*>(arguments), *launch, task, nullptr, \
+                              launch->scratch);                                                  \
   }
 
 #endif

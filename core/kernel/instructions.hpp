@@ -6,13 +6,13 @@
 
 #if defined(__AVX512DQ__) && defined(__AVX512VL__)
 #define TOMBOLA_PART_WIDTH 8
-#define TOMBOLA_EVERY_PART(x) x
+#define TOMBOLA_EVERY_PART(x) x, x
 #elif defined(__AVX2__) && defined(__FMA__)
 #define TOMBOLA_PART_WIDTH 4
-#define TOMBOLA_EVERY_PART(x) x, x
+#define TOMBOLA_EVERY_PART(x) x, x, x, x
 #else
 #define TOMBOLA_PART_WIDTH 2
-#define TOMBOLA_EVERY_PART(x) x, x, x, x
+#define TOMBOLA_EVERY_PART(x) x, x, x, x, x, x, x, x
 #endif
 
 namespace tombola {
@@ -91,7 +91,9 @@ TOMBOLA_INLINE u32 part_flags(Part<i64> x) { return __builtin_ia32_movmskpd256(D
 TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
   return Part<u64>(__builtin_ia32_pmuludq256(HalfWords(a), HalfWords(b)));
 }
-TOMBOLA_INLINE Part<u64> part_widen(Part<u32> x) { return Part<u64>(__builtin_ia32_pmovzxdq256(Part<int>(x))); }
+TOMBOLA_INLINE Part<u64> part_widen(Part<u32> x) {
+  return Part<u64>(__builtin_ia32_pmovzxdq256(Part<int>(x)));
+}
 TOMBOLA_INLINE Doubles part_fma(Doubles a, Doubles b, Doubles c) {
   return __builtin_ia32_vfmaddpd256(a, b, c);
 }

@@ -1,4 +1,4 @@
-// The types that hold one value for each of the samples in flight: 8 SIMD lanes on a CPU, one
+// The types that hold one value for each of the samples in flight: 16 SIMD lanes on a CPU, one
 // thread on a GPU. Code written against them runs on both. They are not a stable interface.
 #pragma once
 

@@ -1,4 +1,4 @@
-// Lanes on a CPU. There are always 8, held in as many native vectors as that takes, so sums come
+// Lanes on a CPU. There are always 16, held in as many native vectors as that takes, so sums come
 // out in the same order on every instruction set. Oversized GCC vectors would live on the stack,
 // and so, under GCC 12, would any const variable of these types if their parts were not mutable.
 #pragma once
@@ -8,10 +8,12 @@
 namespace tombola {
 
 inline constexpr bool on_gpu = false;
-inline constexpr int lane_count = 8;
+inline constexpr int lane_count = cpu_lanes;
 /// How many samples go through a block side by side.
 inline constexpr int group_size = lane_count;
 inline constexpr int part_count = lane_count / part_width;
+/// How many sums it takes to keep the multipliers busy.
+inline constexpr int rows_together = 8 / part_count;
 
 /// All ones in the lanes where it holds.
 struct Mask {
@@ -22,17 +24,23 @@ struct Mask {
 };
 
 // An expression in p, once for each part. Written out: a loop would keep the parts in memory.
+#define TOMBOLA_TWO_PARTS(first, ...) \
+  {                                   \
+    constexpr int p = (first);        \
+    result.part[p] = __VA_ARGS__;     \
+  }                                   \
+  {                                   \
+    constexpr int p = (first) + 1;    \
+    result.part[p] = __VA_ARGS__;     \
+  }
 #if TOMBOLA_PART_WIDTH == 8
-#define TOMBOLA_BY_PART(Result, ...)               \
-  Result result;                                   \
-  { constexpr int p = 0; result.part[p] = __VA_ARGS__; } \
-  return result
+#define TOMBOLA_BY_PART(Result, ...) \
+  Result result;                     \
+  TOMBOLA_TWO_PARTS(0, __VA_ARGS__) return result
 #elif TOMBOLA_PART_WIDTH == 4
-#define TOMBOLA_BY_PART(Result, ...)               \
-  Result result;                                   \
-  { constexpr int p = 0; result.part[p] = __VA_ARGS__; } \
-  { constexpr int p = 1; result.part[p] = __VA_ARGS__; } \
-  return result
+#define TOMBOLA_BY_PART(Result, ...) \
+  Result result;                     \
+  TOMBOLA_TWO_PARTS(0, __VA_ARGS__) TOMBOLA_TWO_PARTS(2, __VA_ARGS__) return result
 #else
 #define TOMBOLA_BY_PART(Result, ...)                                 \
   Result result;                                                     \
@@ -55,6 +63,9 @@ TOMBOLA_INLINE u32 lane_flags(Mask x) {
 TOMBOLA_INLINE bool any(Mask x) {
   Part<i64> joined = x.part[0] | x.part[part_count - 1];
   if constexpr (part_count == 4) joined |= x.part[part_count / 4] | x.part[part_count / 2];
+  if constexpr (part_count > 4) {
+    for (const Part<i64>& part : x.part) joined |= part;
+  }
   return __builtin_expect(static_cast<i64>(part_flags(joined) != 0), 0) != 0;
 }
 TOMBOLA_INLINE bool all(Mask x) { return !any(!x); }
@@ -67,11 +78,11 @@ template <class T> struct Lanes {
   // NOLINTNEXTLINE(google-explicit-constructor): numbers mix with lanes in formulas.
   TOMBOLA_INLINE Lanes(T x) : part{TOMBOLA_EVERY_PART(x - Part<T>{})} {}
 
-#define TOMBOLA_OPERATOR(op)                                     \
-  friend TOMBOLA_INLINE Lanes operator op(Lanes a, Lanes b) {    \
-    TOMBOLA_BY_PART(Lanes, a.part[p] op b.part[p]);              \
-  }                                                              \
-  TOMBOLA_INLINE Lanes& operator op##=(Lanes b) { return *this = *this op b; }
+#define TOMBOLA_OPERATOR(op)                                  \
+  friend TOMBOLA_INLINE Lanes operator op(Lanes a, Lanes b) { \
+    TOMBOLA_BY_PART(Lanes, a.part[p] op b.part[p]);           \
+  }                                                           \
+  TOMBOLA_INLINE Lanes& operator op## = (Lanes b) { return *this = *this op b; }
   TOMBOLA_OPERATOR(+)
   TOMBOLA_OPERATOR(-)
   TOMBOLA_OPERATOR(*)
@@ -83,10 +94,10 @@ template <class T> struct Lanes {
 #undef TOMBOLA_OPERATOR
 
   // Whole numbers are compared as signed, which is one instruction: keep them below 2^63.
-#define TOMBOLA_COMPARISON(op)                                                                   \
-  friend TOMBOLA_INLINE Mask operator op(Lanes a, Lanes b) {                                     \
-    TOMBOLA_BY_PART(Mask, __builtin_convertvector(ordered(a.part[p]) op ordered(b.part[p]),      \
-                                                  Part<i64>));                                   \
+#define TOMBOLA_COMPARISON(op)                                                                     \
+  friend TOMBOLA_INLINE Mask operator op(Lanes a, Lanes b) {                                       \
+    TOMBOLA_BY_PART(Mask,                                                                          \
+                    __builtin_convertvector(ordered(a.part[p]) op ordered(b.part[p]), Part<i64>)); \
   }
   TOMBOLA_COMPARISON(<)
   TOMBOLA_COMPARISON(<=)
@@ -111,9 +122,7 @@ template <class T> TOMBOLA_INLINE T* lane_start(Lanes<T>* array, int lane) {
 template <class T> TOMBOLA_INLINE const T* lane_start(const Lanes<T>* array, int lane) {
   return reinterpret_cast<const T*>(array) + lane;
 }
-template <class T> TOMBOLA_INLINE T lane_of(Lanes<T> x, int lane) {
-  return *lane_start(&x, lane);
-}
+template <class T> TOMBOLA_INLINE T lane_of(Lanes<T> x, int lane) { return *lane_start(&x, lane); }
 template <class T> TOMBOLA_INLINE void set_lane(Lanes<T>& x, int lane, T value) {
   *lane_start(&x, lane) = value;
 }
@@ -163,13 +172,13 @@ template <class T> TOMBOLA_INLINE Lanes<T> look_up(const T* table, Lanes<u64> in
 }
 
 TOMBOLA_INLINE Lanes<u64> place_in_group() {
-  static constexpr u64 places[lane_count] = {0, 1, 2, 3, 4, 5, 6, 7};
+  static constexpr u64 places[lane_count] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   return load_lanes(places);
 }
 
 /// Each lane's own item of its own array.
 template <class T> TOMBOLA_INLINE Lanes<T> gather(const Lanes<T>* array, Lanes<u64> index) {
-  return look_up(reinterpret_cast<const T*>(array), (index << 3) + place_in_group());
+  return look_up(reinterpret_cast<const T*>(array), (index << 4) + place_in_group());
 }
 
 TOMBOLA_INLINE int thread_in_group() { return 0; }

@@ -9,6 +9,8 @@ inline constexpr bool on_gpu = true;
 inline constexpr int lane_count = 1;
 /// How many samples go through a block side by side.
 inline constexpr int group_size = 32;
+/// How many sums it takes to keep the multipliers busy.
+inline constexpr int rows_together = 8;
 
 template <class T> using Lanes = T;
 using Mask = bool;

@@ -80,13 +80,15 @@ template <class W> class RandomWords {
   TOMBOLA_INLINE W word_for(u32 product) {
     const W result = word();
     if (any(low32(multiply_words(result, W(product)).low) < W(product))) {
-      return replace_rejected(widen(low_) | (widen(high_) << 32), seed_, stream_, low32(used_), result, product);
+      return replace_rejected(widen(low_) | (widen(high_) << 32), seed_, stream_, low32(used_),
+                              result, product);
     }
     return result;
   }
 
  private:
-  static TOMBOLA_OUTLINE W replace_rejected(Number sample, u64 seed, u32 stream, u32 place, W word, u32 product) {
+  static TOMBOLA_OUTLINE W replace_rejected(Number sample, u64 seed, u32 stream, u32 place, W word,
+                                            u32 product) {
     const RandomWords others(seed, stream, sample);
     const W least((0U - product) % product);
     for (u32 retry = 1;; ++retry) {

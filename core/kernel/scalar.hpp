@@ -29,6 +29,10 @@ using u64 = unsigned long;
 using i64 = long;
 static_assert(sizeof(u64) == 8, "tombola needs a platform where long has 64 bits");
 
+/// The samples that a CPU thread has in flight. Several vectors' worth, since one alone would spend
+/// most of its time waiting for the last operation.
+inline constexpr int cpu_lanes = 16;
+
 template <class A, class B> inline constexpr bool same_type = false;
 template <class A> inline constexpr bool same_type<A, A> = true;
 

@@ -22,6 +22,9 @@ __device__ __forceinline__ void write_word(u64* word, u64 x) {
 __device__ __forceinline__ bool swap_word(u64* word, u64 expected, u64 x) {
   return atomicCAS(reinterpret_cast<DeviceWord*>(word), expected, x) == expected;
 }
+__device__ __forceinline__ void raise_word(u64* word, u64 x) {
+  atomicMax(reinterpret_cast<DeviceWord*>(word), x);
+}
 __device__ __forceinline__ void fence() { __threadfence(); }
 
 #else
@@ -39,13 +42,12 @@ TOMBOLA_INLINE bool swap_word(u64* word, u64 expected, u64 x) {
   return __atomic_compare_exchange_n(word, &expected, x, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
 }
 // NOLINTEND(readability-non-const-parameter)
-TOMBOLA_INLINE void fence() { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
-
-#endif
-
 TOMBOLA_INLINE void raise_word(u64* word, u64 x) {
   for (u64 seen = read_word(word); seen < x && !swap_word(word, seen, x);) seen = read_word(word);
 }
+TOMBOLA_INLINE void fence() { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
+
+#endif
 
 /// An exact sum of doubles is two fixed-point numbers, of the positive and of the negative terms,
 /// each wide enough for any double: bit 0 of limb 0 is 2^-1074. The last limb is not 0 if a term
@@ -85,7 +87,7 @@ TOMBOLA_INLINE void count_at(u64* counts, Bits index, Mask mask, bool contended)
     }
     return;
   }
-  TOMBOLA_UNROLL(8)
+  TOMBOLA_UNROLL(16)
   for (int lane = 0; lane < lane_count; ++lane) ++counts[lane_of(index, lane)];
 #endif
 }

@@ -13,12 +13,14 @@ void Archive::operator()(const std::string& name, Shape& shape) {
 void Archive::operator()(const std::string& name, Labels& labels) {
   std::vector<std::string> texts = labels ? *labels : std::vector<std::string>();
   (*this)(name, texts);
-  labels = texts.empty() ? nullptr : std::make_shared<const std::vector<std::string>>(std::move(texts));
+  labels =
+      texts.empty() ? nullptr : std::make_shared<const std::vector<std::string>>(std::move(texts));
 }
 
 void Archive::operator()(const std::string& name, std::vector<Segment>& segments) {
   std::vector<u64> numbers;
-  for (const Segment& segment : segments) numbers.insert(numbers.end(), {static_cast<u64>(segment.kind), segment.count, segment.width});
+  for (const Segment& segment : segments)
+    numbers.insert(numbers.end(), {static_cast<u64>(segment.kind), segment.count, segment.width});
   (*this)(name, numbers);
   segments.clear();
   for (std::size_t k = 0; k + 2 < numbers.size(); k += 3) {

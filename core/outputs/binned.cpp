@@ -11,7 +11,8 @@ namespace {
 /// How far from the centre bin `step` of a side starts.
 double distance_to(const Binning& binning, u64 step) {
   if (step > binning.octaves * outputs::bins_per_octave) return HUGE_VAL;
-  const u64 place = ((step << outputs::octave_bits) + outputs::bins_per_octave - 1) / outputs::bins_per_octave;
+  const u64 place =
+      ((step << outputs::octave_bits) + outputs::bins_per_octave - 1) / outputs::bins_per_octave;
   return (from_bits((0x3ffUL << 52) + (place << (52 - outputs::octave_bits))) - 1) * binning.scale;
 }
 
@@ -56,10 +57,13 @@ Binned::Binned(const Binning& binning, const std::vector<const u64*>& replicates
 
 Binned::Place Binned::quantile(long double p) const {
   if (bins_.empty() || p < 0 || p > 1) return {NAN, NAN, NAN};
-  const auto bin = p == 1 ? bins_.end() - 1 : std::ranges::lower_bound(bins_, p * (1 - slack_), {}, &Bin::through);
+  const auto bin = p == 1 ? bins_.end() - 1
+                          : std::ranges::lower_bound(bins_, p * (1 - slack_), {}, &Bin::through);
   if (!std::isfinite(bin->high - bin->low)) return {NAN, bin->low, bin->high};
-  const long double share = bin->through > bin->before ? (p - bin->before) / (bin->through - bin->before) : 1;
-  return {bin->low + static_cast<double>(std::clamp(share, 0.0L, 1.0L)) * (bin->high - bin->low), bin->low, bin->high};
+  const long double share =
+      bin->through > bin->before ? (p - bin->before) / (bin->through - bin->before) : 1;
+  return {bin->low + static_cast<double>(std::clamp(share, 0.0L, 1.0L)) * (bin->high - bin->low),
+          bin->low, bin->high};
 }
 
 long double Binned::share_below(double x) const {
@@ -74,9 +78,11 @@ Binned::Excess Binned::excess(double q) const {
   for (auto bin = bins_.rbegin(); bin != bins_.rend() && bin->high > q; ++bin) {
     const double from = std::max(bin->low, q);
     const double width = bin->high - bin->low;
-    const long double mass = (bin->through - bin->before) * (from > bin->low ? (bin->high - from) / width : 1);
+    const long double mass =
+        (bin->through - bin->before) * (from > bin->low ? (bin->high - from) / width : 1);
     const long double beyond = (from - q) + (bin->high - from) / 2;
-    sum = {sum.mean + mass * beyond, sum.square + mass * beyond * beyond, sum.binning + mass * width / 2};
+    sum = {sum.mean + mass * beyond, sum.square + mass * beyond * beyond,
+           sum.binning + mass * width / 2};
   }
   return sum;
 }
@@ -86,7 +92,8 @@ std::pair<double, double> Binned::shortest_interval(double p) const {
   for (const Bin& bin : bins_) {
     if (bin.before + p > 1 + slack_) break;
     const double high = std::max(quantile(std::min(bin.before + p, 1.0L)).value, bin.low);
-    if (std::isfinite(high - bin.low) && !(high - bin.low >= best.second - best.first)) best = {bin.low, high};
+    if (std::isfinite(high - bin.low) && !(high - bin.low >= best.second - best.first))
+      best = {bin.low, high};
   }
   return best;
 }

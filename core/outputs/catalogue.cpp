@@ -8,7 +8,8 @@ namespace tombola {
 namespace {
 
 constexpr auto kinds = std::to_array<ReducerKind>({
-    {"mean", "x, control=, control_mean=", "The mean, sharpened by controls whose means are known.", make_mean},
+    {"mean", "x, control=, control_mean=", "The mean, sharpened by controls whose means are known.",
+     make_mean},
     {"sd", "x", "The standard deviation.", make_spread},
     {"var", "x", "The variance.", make_spread},
     {"corr", "x, y", "Pearson's correlation.", make_correlation},
@@ -20,8 +21,10 @@ constexpr auto kinds = std::to_array<ReducerKind>({
     {"max", "x", "The greatest value, and its sample.", make_extreme},
     {"top", "x, k, show=", "The k greatest values, with other values of those samples.", make_top},
     {"bottom", "x, k, show=", "The k least values, with other values of those samples.", make_top},
-    {"histogram", "x, y=, *, bins=100, range=, edges=, weight=", "Counts in bins, on one axis or two.", make_histogram},
-    {"pvalue", "x, tail=upper, observed=, adjust=, tolerance=", "How often x is as extreme as was observed.", make_pvalue},
+    {"histogram", "x, y=, *, bins=100, range=, edges=, weight=",
+     "Counts in bins, on one axis or two.", make_histogram},
+    {"pvalue", "x, tail=upper, observed=, adjust=, tolerance=",
+     "How often x is as extreme as was observed.", make_pvalue},
     {"sensitivity", "y", "The first-order and total Sobol index of each input.", make_sensitivity},
     {"keep", "x, limit=1e6", "The first values, stored in the results file.", make_keep},
 });
@@ -29,7 +32,8 @@ constexpr auto kinds = std::to_array<ReducerKind>({
 }  // namespace
 
 std::string ReducerKind::signature() const {
-  return fmt::format("{}{}, where=", parameters, parameters.find('*') == std::string_view::npos ? ", *" : "");
+  return fmt::format("{}{}, where=", parameters,
+                     parameters.find('*') == std::string_view::npos ? ", *" : "");
 }
 
 std::span<const ReducerKind> reducer_kinds() { return kinds; }
@@ -41,7 +45,8 @@ const ReducerKind* find_reducer_kind(std::string_view name) {
 
 std::unique_ptr<Reducer> make_reducer(Plan& plan, Lowering& lowering, const Entry& output) {
   const Formula& call = output.formula;
-  const ReducerKind* const kind = call.kind == Formula::Kind::call ? find_reducer_kind(call.text) : nullptr;
+  const ReducerKind* const kind =
+      call.kind == Formula::Kind::call ? find_reducer_kind(call.text) : nullptr;
   if (kind == nullptr) {
     std::vector<std::string> names;
     for (const ReducerKind& one : kinds) names.emplace_back(one.name);

@@ -37,7 +37,8 @@ double student_t(double freedom) {
   // The items of an output mostly ask for the same one.
   thread_local std::pair<double, double> last{0, NAN};
   if (freedom != last.first) {
-    last = {freedom, quantile(boost::math::students_t_distribution<double, Policy>(freedom), 0.975)};
+    last = {freedom,
+            quantile(boost::math::students_t_distribution<double, Policy>(freedom), 0.975)};
   }
   return last.second;
 }
@@ -62,7 +63,8 @@ std::optional<Estimate> plain_estimate(const Evidence& evidence, double value) {
 }
 
 Estimate with_error(const Evidence& evidence, double value, double std_error, u64 used) {
-  const u64 independent = evidence.has_replicates() ? std::min<u64>(evidence.own.size(), used) : used;
+  const u64 independent =
+      evidence.has_replicates() ? std::min<u64>(evidence.own.size(), used) : used;
   if (independent < 2) return {value, NAN, NAN, NAN};
   const double reach = student_t(static_cast<double>(independent - 1)) * std_error;
   return {value, std_error, value - reach, value + reach, used >= trusted_samples && std_error > 0};
@@ -85,7 +87,8 @@ HitCounts hit_counts(const Evidence& evidence, i64 item, int k) {
     counts.used.push_back(evidence.count(item, outputs::used_count, r));
     counts.hits.push_back(evidence.count(item, outputs::used_count + 1 + k, r));
   }
-  if (evidence.wiring->sums > 0) counts.weighted_share = evidence.sum(item, 1 + k) / evidence.sum(item, 0);
+  if (evidence.wiring->sums > 0)
+    counts.weighted_share = evidence.sum(item, 1 + k) / evidence.sum(item, 0);
   return counts;
 }
 
@@ -104,7 +107,9 @@ Estimate proportion(const Evidence& evidence, const HitCounts& counts) {
   std::vector<long double> shares;
   bool all_agree = true;
   for (std::size_t r = 0; r < counts.used.size(); ++r) {
-    shares.push_back((static_cast<long double>(counts.hits[r]) - static_cast<long double>(p) * counts.used[r]) / used);
+    shares.push_back(
+        (static_cast<long double>(counts.hits[r]) - static_cast<long double>(p) * counts.used[r]) /
+        used);
     all_agree = all_agree && counts.hits[r] == counts.hits[0];
   }
   // Replicates may agree exactly while each is off by up to a hit.

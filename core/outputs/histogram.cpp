@@ -21,7 +21,9 @@ class Histogram : public Reducer {
     if (arguments.find("y") != nullptr) {
       terms.push_back(request.values("y"));
       if (!request.graph()[terms[1].node].varies && arguments["y"].keyword.empty()) {
-        fail(arguments["y"].position, "a second argument is a second axis, but this is constant; for the number of bins write bins=");
+        fail(arguments["y"].position,
+             "a second argument is a second axis, but this is constant; for the number of bins "
+             "write bins=");
       }
     }
     const auto count = static_cast<int>(terms.size());
@@ -38,15 +40,20 @@ class Histogram : public Reducer {
       if (axis.needs_range()) pilot_nodes.push_back(nodes[k]);
     }
     if (bins > static_cast<double>(sums_weights_ ? most_weighted_bins : most_bins)) {
-      fail(arguments.position("bins"), "this makes {} bins; the limit is 2^26, or 2^16 with weights", number_text(bins));
+      fail(arguments.position("bins"),
+           "this makes {} bins; the limit is 2^26, or 2^16 with weights", number_text(bins));
     }
     automatic_ = !pilot_nodes.empty();
-    const std::string types = axes_[0].type() + ", " + (count == 2 ? axes_[1].type() : "outputs::NoAxis");
+    const std::string types =
+        axes_[0].type() + ", " + (count == 2 ? axes_[1].type() : "outputs::NoAxis");
     const auto all_slots = static_cast<u64>(item_count() * slots_);
     wiring.cost = 25 * count;
     if (sums_weights_) {
-      wiring.arguments.insert(wiring.arguments.begin(), nodes.size() > axes_.size() ? nodes.back() : request.graph().literal(1));
-      wire("histogram", fmt::format("WeightedHistogram<{}, {}, {}>", item_count(), weighted, types), 2, 0);
+      wiring.arguments.insert(wiring.arguments.begin(), nodes.size() > axes_.size()
+                                                            ? nodes.back()
+                                                            : request.graph().literal(1));
+      wire("histogram", fmt::format("WeightedHistogram<{}, {}, {}>", item_count(), weighted, types),
+           2, 0);
       wiring.pooled = {{Segment::Kind::numbers, 4 * all_slots, sum_limbs}};
       wiring.cost += 200;
     } else {
@@ -75,12 +82,14 @@ class Histogram : public Reducer {
     u64 count = axes_.size();
     archive("axes", count);
     axes_.resize(std::min<u64>(count, 2));
-    for (std::size_t k = 0; k < axes_.size(); ++k) axes_[k].exchange(archive, fmt::format("axis{}_", k));
+    for (std::size_t k = 0; k < axes_.size(); ++k)
+      axes_[k].exchange(archive, fmt::format("axis{}_", k));
   }
 
   u64 used(const Evidence& evidence, i64 item) const override {
     if (sums_weights_) return Reducer::used(evidence, item);
-    return std::accumulate(evidence.pooled + item * slots_, evidence.pooled + (item + 1) * slots_, u64{0});
+    return std::accumulate(evidence.pooled + item * slots_, evidence.pooled + (item + 1) * slots_,
+                           u64{0});
   }
 
   /// `slots` holds the bins with those that catch what falls outside, as the results file does.
@@ -95,7 +104,8 @@ class Histogram : public Reducer {
     const i64 count = item_count() * slots_;
     if (sums_weights_) {
       std::array<std::vector<double>, 2> sums;
-      for (i64 k = 0; k < 2 * count; ++k) sums[k % 2].push_back(static_cast<double>(exact_sum(evidence.pooled + k * sum_words)));
+      for (i64 k = 0; k < 2 * count; ++k)
+        sums[k % 2].push_back(static_cast<double>(exact_sum(evidence.pooled + k * sum_words)));
       result.add("slots", dimensions, std::move(sums[0]));
       result.add("variances", dimensions, std::move(sums[1]));
     } else {

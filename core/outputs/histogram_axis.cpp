@@ -30,7 +30,9 @@ Value part_of(const Request& request, const std::string& parameter, int k, int c
 }
 
 bool ascends(const std::vector<double>& edges) {
-  return edges.size() >= 2 && std::ranges::adjacent_find(edges, [](double a, double b) { return !(a < b); }) == edges.end();
+  return edges.size() >= 2 && std::ranges::adjacent_find(edges, [](double a, double b) {
+                                return !(a < b);
+                              }) == edges.end();
 }
 
 }  // namespace
@@ -42,25 +44,30 @@ HistogramAxis::HistogramAxis(const Request& request, int k, int count) {
       fail(arguments["edges"].position, "give either edges, or bins and range");
     }
     edges_ = part_of(request, "edges", k, count, 1).items;
-    if (!ascends(edges_)) fail(arguments["edges"].position, "edges must be two or more numbers, each above the last");
+    if (!ascends(edges_))
+      fail(arguments["edges"].position, "edges must be two or more numbers, each above the last");
     bins_ = static_cast<i64>(edges_.size()) - 1;
   }
   if (arguments.find("bins") != nullptr) {
     const double bins = part_of(request, "bins", k, count, 0).items[0];
     if (!(bins >= 1 && bins <= most_bins && bins == std::floor(bins))) {
-      fail(arguments["bins"].position, "bins must be a whole number from 1 to 2^26, not {}", number_text(bins));
+      fail(arguments["bins"].position, "bins must be a whole number from 1 to 2^26, not {}",
+           number_text(bins));
     }
     bins_ = std::lround(bins);
   }
   if (arguments.find("range") == nullptr) return;
   const std::vector<double> ends = part_of(request, "range", k, count, 1).items;
-  if (ends.size() != 2 || !ascends(ends) || !std::isfinite((ends[1] - ends[0]) * static_cast<double>(bins_))) {
-    fail(arguments["range"].position, "range must be [low, high], both finite, with low below high");
+  if (ends.size() != 2 || !ascends(ends) ||
+      !std::isfinite((ends[1] - ends[0]) * static_cast<double>(bins_))) {
+    fail(arguments["range"].position,
+         "range must be [low, high], both finite, with low below high");
   }
   range_ = {ends[0], ends[1]};
   if (!(margin() < 0.25)) {
-    fail(arguments["range"].position, "these bins are too narrow to tell apart at this distance from zero; "
-                                      "subtract an offset, or use fewer bins");
+    fail(arguments["range"].position,
+         "these bins are too narrow to tell apart at this distance from zero; "
+         "subtract an offset, or use fewer bins");
   }
 }
 
@@ -72,7 +79,9 @@ void HistogramAxis::choose_range(const std::vector<std::vector<double>>& items) 
     if (sorted.empty()) continue;
     least = std::min(least, std::clamp(sorted.front(), -1e298, 1e298));
     greatest = std::max(greatest, std::clamp(sorted.back(), -1e298, 1e298));
-    whole = whole && std::ranges::all_of(sorted, [](double x) { return x == std::floor(x) && std::fabs(x) < 1e12; });
+    whole = whole && std::ranges::all_of(sorted, [](double x) {
+              return x == std::floor(x) && std::fabs(x) < 1e12;
+            });
   }
   if (least > greatest) least = greatest = 0;
   const auto bins = static_cast<double>(bins_);
@@ -86,13 +95,15 @@ void HistogramAxis::choose_range(const std::vector<std::vector<double>>& items) 
   // A run goes further into the tails than the pilot did.
   const double span = std::max({greatest - least, 1e-13 * bins * std::fabs(greatest), 1e-290});
   const double unit = std::pow(10, std::floor(std::log10(span / 4)));
-  range_ = {std::max(lowest, std::floor((least - span / 4) / unit) * unit), std::ceil((greatest + span / 4) / unit) * unit};
+  range_ = {std::max(lowest, std::floor((least - span / 4) / unit) * unit),
+            std::ceil((greatest + span / 4) / unit) * unit};
 }
 
 /// In bins: the rounding of the guess, and of the edges themselves.
 double HistogramAxis::margin() const {
   const auto [low, high] = range_.value();
-  return 0x1p-50 * static_cast<double>(bins_) * (1 + std::max(std::fabs(low), std::fabs(high)) / (high - low)) +
+  return 0x1p-50 * static_cast<double>(bins_) *
+             (1 + std::max(std::fabs(low), std::fabs(high)) / (high - low)) +
          static_cast<double>(bins_) / (high - low) * 0x1p-1070;
 }
 
@@ -105,7 +116,9 @@ void HistogramAxis::exchange(Archive& archive, const std::string& prefix) {
   range_ = {low, high};
 }
 
-std::string HistogramAxis::type() const { return fmt::format("outputs::{}Axis<{}>", is_even() ? "Even" : "Uneven", bins_); }
+std::string HistogramAxis::type() const {
+  return fmt::format("outputs::{}Axis<{}>", is_even() ? "Even" : "Uneven", bins_);
+}
 
 std::vector<double> HistogramAxis::settings() const {
   if (!is_even()) return edges_;
@@ -117,7 +130,9 @@ std::vector<double> HistogramAxis::edges() const {
   if (!is_even()) return edges_;
   const auto [low, high] = range_.value();
   std::vector<double> edges(bins_ + 1);
-  for (i64 k = 0; k <= bins_; ++k) edges[k] = outputs::even_edge(low, high - low, static_cast<double>(k), static_cast<double>(bins_));
+  for (i64 k = 0; k <= bins_; ++k)
+    edges[k] =
+        outputs::even_edge(low, high - low, static_cast<double>(k), static_cast<double>(bins_));
   return edges;
 }
 

@@ -17,6 +17,15 @@ template <i64 Bins> struct EvenAxis {
 
   static TOMBOLA_INLINE Bits slot(const double* axis, Wide x) {
     const Wide guess = (x - Wide(axis[0])) * Wide(axis[2]);
+#if defined(__CUDACC__)
+    // A GPU's conversion saturates, and it clamps whole numbers faster than doubles.
+    const int edge = ::min(::max(__double2int_rn(guess), 0), static_cast<int>(Bins));
+    const double nearest_edge = small_to_double(static_cast<u64>(edge));
+    bool below = guess < nearest_edge;
+    if (fabs(guess - nearest_edge) < axis[3])
+      below = x < even_edge<double>(axis[0], axis[1], nearest_edge, Bins);
+    return static_cast<u32>(below ? edge : edge + 1);
+#else
     const Wide place = lesser(greater(guess, Wide(-0.25)), Wide(Bins + 0.25));
     const Wide shifted = place + (0x1p52 + 2);
     const Wide nearest_edge = shifted - (0x1p52 + 2);
@@ -24,6 +33,7 @@ template <i64 Bins> struct EvenAxis {
     const Mask close = fabs(place - nearest_edge) < Wide(axis[3]);
     if (any(close)) below = x < even_edge(Wide(axis[0]), Wide(axis[1]), nearest_edge, Wide(Bins));
     return widen(low32(low32(bits_of(shifted)) - Word(1) + ones(below)));
+#endif
   }
 };
 
@@ -45,7 +55,8 @@ struct NoAxis {
   static TOMBOLA_INLINE Bits slot(const double* /*axis*/, Wide /*x*/) { return Bits(0); }
 };
 
-template <class X, class Y> TOMBOLA_INLINE Bits slot_of(const Slots& slots, i64 item, Wide x, Wide y) {
+template <class X, class Y>
+TOMBOLA_INLINE Bits slot_of(const Slots& slots, i64 item, Wide x, Wide y) {
   const Bits row = X::slot(slots.settings, x) + Bits(item * X::slots);
   if constexpr (Y::slots == 1) return row;
   return widen(low32(multiply_words(low32(row), Word(Y::slots)).low)) +
@@ -53,8 +64,8 @@ template <class X, class Y> TOMBOLA_INLINE Bits slot_of(const Slots& slots, i64 
 }
 
 /// The pooled words hold a count for each slot. `SharedAt` is their place in a GPU's shared memory.
-template <i64 ItemCount, class X, class Y, u64 SharedAt>
-class Histogram : public Tally<ItemCount, 1, 0, false> {
+template <i64 ItemCount, class X, class Y, u64 SharedAt> class Histogram
+    : public Tally<ItemCount, 1, 0, false> {
  public:
   using Histogram::Tally::Tally;
 
@@ -72,8 +83,8 @@ class Histogram : public Tally<ItemCount, 1, 0, false> {
 };
 
 /// The pooled words hold, for each slot, exact sums of the weights and of their squares.
-template <i64 ItemCount, bool Weighted, class X, class Y>
-class WeightedHistogram : public Tally<ItemCount, 2, 0, Weighted> {
+template <i64 ItemCount, bool Weighted, class X, class Y> class WeightedHistogram
+    : public Tally<ItemCount, 2, 0, Weighted> {
  public:
   using WeightedHistogram::Tally::Tally;
 

@@ -6,8 +6,8 @@
 namespace tombola::outputs {
 
 /// Counts: invalid, used, then each condition's. With weights, sums: used, then each condition's.
-template <i64 ItemCount, bool Weighted, int Conditions>
-class Hits : public Tally<ItemCount, 2 + Conditions, Weighted ? 1 + Conditions : 0, Weighted> {
+template <i64 ItemCount, bool Weighted, int Conditions> class Hits
+    : public Tally<ItemCount, 2 + Conditions, Weighted ? 1 + Conditions : 0, Weighted> {
  public:
   using Hits::Tally::Tally;
 

@@ -20,13 +20,16 @@ class Keep : public Reducer {
     Graph& graph = request.graph();
     x_ = gather_items(request, {request.values("x")})[0];
     if (graph[wiring.condition].shape.rank != 0) {
-      fail(request.arguments["where"].position, "keep stores whole samples, so where= must be a single condition");
+      fail(request.arguments["where"].position,
+           "keep stores whole samples, so where= must be a single condition");
     }
     const double most = std::floor(most_bytes / 8 / static_cast<double>(item_count()));
     const Formula* const limit = request.arguments.find("limit");
-    limit_ = limit != nullptr ? request.lowering.whole_number(*limit, "limit", 1, 0x1p53) : std::lround(std::min(1e6, most));
+    limit_ = limit != nullptr ? request.lowering.whole_number(*limit, "limit", 1, 0x1p53)
+                              : std::lround(std::min(1e6, most));
     if (static_cast<double>(limit_) > most) {
-      fail(request.arguments.position("limit"), "keep stores 1 GB at most, which here is {}", counted(std::lround(most), "sample"));
+      fail(request.arguments.position("limit"), "keep stores 1 GB at most, which here is {}",
+           counted(std::lround(most), "sample"));
     }
     const NodeId greatest = shape.rank == 0 ? x_ : graph.reduce("maximum", graph.flatten(x_));
     wiring.arguments = {graph.map("==", {greatest, greatest})};
@@ -51,7 +54,8 @@ class Keep : public Reducer {
       Field& all = result.fields.emplace_back((*evidence.shards[0])["values"]);
       for (const Result* const shard : std::span(evidence.shards).subspan(1)) {
         const Field& more = (*shard)["values"];
-        all.append_rows(more, 0, std::min(more.dimensions.at(0).size, limit_ - all.dimensions.at(0).size));
+        all.append_rows(more, 0,
+                        std::min(more.dimensions.at(0).size, limit_ - all.dimensions.at(0).size));
       }
     }
     if (!evidence.replay) return;
@@ -61,10 +65,13 @@ class Keep : public Reducer {
     const u64 batch = std::clamp<u64>((1 << 20) / width, 1, std::max<u64>(limit_, 1 << 16));
     for (u64 done = 0; done < evidence.samples && values.size() < wanted; done += batch) {
       const u64 count = std::min(batch, evidence.samples - done);
-      const Recording rows = evidence.replay({x_, wiring.condition}, evidence.first_sample + done, count);
+      const Recording rows =
+          evidence.replay({x_, wiring.condition}, evidence.first_sample + done, count);
       for (u64 i = 0; i < count && values.size() < wanted; ++i) {
         const std::span row(&rows[0].items[i * width], width);
-        if (rows[1].items[i] != 1 || std::ranges::any_of(row, [](double v) { return std::isnan(v); })) continue;
+        if (rows[1].items[i] != 1 ||
+            std::ranges::any_of(row, [](double v) { return std::isnan(v); }))
+          continue;
         values.insert(values.end(), row.begin(), row.end());
       }
     }

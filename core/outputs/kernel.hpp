@@ -24,8 +24,12 @@ struct Slots {
   bool contended;
 };
 
-TOMBOLA_OUTLINE void note_invalid(u64* first, u64* count, Mask invalid, Bits sample,
-                                  bool contended) {
+#if defined(__CUDACC__)
+TOMBOLA_INLINE
+#else
+TOMBOLA_OUTLINE
+#endif
+void note_invalid(u64* first, u64* count, Mask invalid, Bits sample, bool contended) {
   for (int lane = 0; lane < lane_count; ++lane) {
     if (!lane_of(invalid, lane)) continue;
     add_word(count, 1, contended);

@@ -58,10 +58,13 @@ Layout::Layout(const std::vector<Wiring>& wirings, u32 replicates) : replicates(
   }
   pooled_words = words_of(pooled_);
   replicate_words = words_of(own_);
-  const double bytes = 8 * (static_cast<double>(pooled_words) + replicates * static_cast<double>(replicate_words));
+  const double bytes =
+      8 * (static_cast<double>(pooled_words) + replicates * static_cast<double>(replicate_words));
   if (bytes > most_bytes) {
-    fail({}, "the outputs would need {:.1f} GB of accumulators, and the limit is {:.1f} GB; ask for "
-         "fewer items, bins or replicates", bytes / 1e9, most_bytes / 1e9);
+    fail({},
+         "the outputs would need {:.1f} GB of accumulators, and the limit is {:.1f} GB; ask for "
+         "fewer items, bins or replicates",
+         bytes / 1e9, most_bytes / 1e9);
   }
 }
 

@@ -8,8 +8,8 @@
 namespace tombola::outputs {
 
 /// After the tally's words come counts in two rows of `Columns`, then with weights a row of sums.
-template <i64 Columns, bool Weighted>
-class MaxTally : public Tally<1, 2, Weighted ? 1 : 0, Weighted> {
+template <i64 Columns, bool Weighted> class MaxTally
+    : public Tally<1, 2, Weighted ? 1 : 0, Weighted> {
  public:
   using MaxTally::Tally::Tally;
 
@@ -28,8 +28,8 @@ class MaxTally : public Tally<1, 2, Weighted ? 1 : 0, Weighted> {
 
 /// Takes the largest statistic of a sample. Column k of the first row counts the samples that are
 /// a hit for exactly k items, and of the second, those beyond a tie for exactly k.
-template <i64 Statistics, bool Weighted>
-class SingleStep : public MaxTally<Statistics + 1, Weighted> {
+template <i64 Statistics, bool Weighted> class SingleStep
+    : public MaxTally<Statistics + 1, Weighted> {
  public:
   using SingleStep::MaxTally::MaxTally;
 

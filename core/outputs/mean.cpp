@@ -31,14 +31,20 @@ class Mean : public MomentReducer {
     const NodeId controls = request.values("control").node;
     const Value means = request.constant("control_mean");
     controls_shape_ = graph[controls].shape;
-    if (controls_shape_.rank > 1 || controls_shape_.size() > most_controls || means.shape != controls_shape_) {
-      fail(request.arguments["control"].position, "control must be a number or a vector of up to {}, and "
-           "control_mean the same, but they are {} and {}", most_controls, controls_shape_.described(), means.shape.described());
+    if (controls_shape_.rank > 1 || controls_shape_.size() > most_controls ||
+        means.shape != controls_shape_) {
+      fail(request.arguments["control"].position,
+           "control must be a number or a vector of up to {}, and "
+           "control_mean the same, but they are {} and {}",
+           most_controls, controls_shape_.described(), means.shape.described());
     }
     known_ = means.items;
     for (std::size_t k = 0; k < known_.size(); ++k) {
-      if (!std::isfinite(known_[k])) fail(request.arguments["control_mean"].position, "control_mean must be finite");
-      const NodeId one = controls_shape_.rank == 0 ? controls : graph.gather(controls, graph.literal(static_cast<double>(k)));
+      if (!std::isfinite(known_[k]))
+        fail(request.arguments["control_mean"].position, "control_mean must be finite");
+      const NodeId one = controls_shape_.rank == 0
+                             ? controls
+                             : graph.gather(controls, graph.literal(static_cast<double>(k)));
       variables.push_back(graph.broadcast(one, shape));
     }
   }
@@ -47,13 +53,16 @@ class Mean : public MomentReducer {
   std::vector<double> coefficients(const MomentSums& sums) const {
     const auto n = static_cast<int>(known_.size());
     std::vector<long double> scale;
-    for (int i = 1; i <= n; ++i) scale.push_back(sums.variance(i) > 0 ? 1 / std::sqrt(sums.variance(i)) : 0);
+    for (int i = 1; i <= n; ++i)
+      scale.push_back(sums.variance(i) > 0 ? 1 / std::sqrt(sums.variance(i)) : 0);
     Value among{Shape::matrix(n, n), {}};
     Value with_x{Shape::vector(n), {}};
     for (int i = 0; i < n; ++i) {
       const Polynomial control = sums.deviation(i + 1) * scale[i];
       with_x.items.push_back(static_cast<double>(sums.mean(control * sums.deviation(0))));
-      for (int j = 0; j < n; ++j) among.items.push_back(static_cast<double>(sums.mean(control * sums.deviation(j + 1)) * scale[j]));
+      for (int j = 0; j < n; ++j)
+        among.items.push_back(
+            static_cast<double>(sums.mean(control * sums.deviation(j + 1)) * scale[j]));
     }
     std::vector<double> slopes = least_squares(among, with_x).items;
     for (int i = 0; i < n; ++i) slopes[i] *= static_cast<double>(scale[i]);
@@ -76,21 +85,27 @@ class Mean : public MomentReducer {
       Polynomial residual = sums.deviation(0);
       if (!known_.empty()) {
         const bool usable = sums.used() > known_.size() + 1 && !evidence.partial;
-        const std::vector<double> slopes = usable ? coefficients(sums) : std::vector<double>(known_.size());
+        const std::vector<double> slopes =
+            usable ? coefficients(sums) : std::vector<double>(known_.size());
         for (int k = 1; k <= static_cast<int>(known_.size()); ++k) {
-          const long double excess = (centre(item, k) - known_[k - 1]) + sums.mean(Polynomial::variable(k));
+          const long double excess =
+              (centre(item, k) - known_[k - 1]) + sums.mean(Polynomial::variable(k));
           // An enumeration is exact as it stands.
           if (evidence.points != Points::cases) value -= slopes[k - 1] * excess;
           residual = residual - sums.deviation(k) * slopes[k - 1];
         }
         all_slopes.insert(all_slopes.end(), slopes.begin(), slopes.end());
-        saved.push_back(usable ? static_cast<double>(1 - sums.mean(residual * residual) / sums.variance(0)) : NAN);
+        saved.push_back(
+            usable ? static_cast<double>(1 - sums.mean(residual * residual) / sums.variance(0))
+                   : NAN);
       }
       estimates.push_back(sums.estimate(value, residual));
     }
     result.add_estimates(item_dimensions(), std::move(estimates));
     if (known_.empty()) return;
-    result.add("coefficient", controls_shape_.rank == 0 ? item_dimensions() : item_dimensions() + Dimension{"control", known_.size()},
+    result.add("coefficient",
+               controls_shape_.rank == 0 ? item_dimensions()
+                                         : item_dimensions() + Dimension{"control", known_.size()},
                std::move(all_slopes));
     result.add("variance_saved", item_dimensions(), std::move(saved));
   }
@@ -107,7 +122,8 @@ std::unique_ptr<Reducer> make_mean(const Request* given) {
   const Term x = request.values("x");
   // The mean of a condition is a count, and needs a count's error bars when hits are few.
   const bool is_count = request.graph()[x.node].truth && request.graph()[x.node].varies &&
-                        request.arguments.find("control") == nullptr && request.arguments.find("control_mean") == nullptr;
+                        request.arguments.find("control") == nullptr &&
+                        request.arguments.find("control_mean") == nullptr;
   if (is_count) return probability_of(request, x);
   return std::make_unique<Mean>(request, x);
 }

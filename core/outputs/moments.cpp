@@ -11,7 +11,8 @@ namespace tombola {
 namespace {
 
 /// In the order of the kernel's sums.
-void list_monomials(Polynomial::Monomial stem, int variables, int degree, std::map<Polynomial::Monomial, int>& places) {
+void list_monomials(Polynomial::Monomial stem, int variables, int degree,
+                    std::map<Polynomial::Monomial, int>& places) {
   places.emplace(stem, static_cast<int>(places.size()));
   if (static_cast<int>(stem.size()) == degree) return;
   stem.push_back(stem.empty() ? 0 : stem.back());
@@ -43,8 +44,12 @@ Polynomial operator*(const Polynomial& a, const Polynomial& b) {
   return product;
 }
 
-MomentSums::MomentSums(const Evidence& evidence, i64 item, const std::map<Polynomial::Monomial, int>& places, bool weighted)
-    : evidence_(&evidence), places_(&places), used_(evidence.count(item, outputs::used_count)), pooled_(places.size()) {
+MomentSums::MomentSums(const Evidence& evidence, i64 item,
+                       const std::map<Polynomial::Monomial, int>& places, bool weighted)
+    : evidence_(&evidence),
+      places_(&places),
+      used_(evidence.count(item, outputs::used_count)),
+      pooled_(places.size()) {
   for (std::size_t r = 0; r < evidence.own.size(); ++r) {
     std::vector<long double>& sums = replicates_.emplace_back();
     for (std::size_t k = 0; k < places.size(); ++k) {
@@ -57,7 +62,8 @@ MomentSums::MomentSums(const Evidence& evidence, i64 item, const std::map<Polyno
 
 long double MomentSums::sum(const Polynomial& p, const std::vector<long double>& sums) const {
   long double total = 0;
-  for (const auto& [monomial, coefficient] : p.terms) total += coefficient * sums[places_->at(monomial)];
+  for (const auto& [monomial, coefficient] : p.terms)
+    total += coefficient * sums[places_->at(monomial)];
   return total;
 }
 
@@ -73,7 +79,8 @@ Estimate MomentSums::estimate(long double value, const Polynomial& influence) co
   if (evidence_->has_replicates()) {
     std::vector<long double> shares;
     shares.reserve(replicates_.size());
-    for (const std::vector<long double>& sums : replicates_) shares.push_back(sum(influence, sums) / pooled_[0]);
+    for (const std::vector<long double>& sums : replicates_)
+      shares.push_back(sum(influence, sums) / pooled_[0]);
     return with_error(*evidence_, rounded, error_of_shares(shares), used_);
   }
   const long double spread = mean(influence * influence) - mean(influence) * mean(influence);
@@ -81,12 +88,14 @@ Estimate MomentSums::estimate(long double value, const Polynomial& influence) co
   return with_error(*evidence_, rounded, static_cast<double>(error), used_);
 }
 
-void MomentReducer::wire_moments(const Request& request, const std::vector<NodeId>& variables, int influence_degree, int value_degree) {
+void MomentReducer::wire_moments(const Request& request, const std::vector<NodeId>& variables,
+                                 int influence_degree, int value_degree) {
   // Errors from the samples need the influence's square.
   degree_ = request.plan.points == Points::random ? 2 * influence_degree : value_degree;
   variables_ = static_cast<int>(variables.size());
   list_monomials({}, variables_, degree_, places_);
-  wire("moments", fmt::format("Moments<{}, {}, {}, {}>", wiring.tally_items, weighted, variables_, degree_), 2,
+  wire("moments",
+       fmt::format("Moments<{}, {}, {}, {}>", wiring.tally_items, weighted, variables_, degree_), 2,
        outputs::monomial_count(variables_, degree_));
   wiring.arguments = pilot_nodes = variables;
   wiring.cost = 8 + 2 * wiring.sums;

@@ -28,12 +28,15 @@ class Polynomial {
 /// One item's sums of monomials of the centred variables.
 class MomentSums {
  public:
-  MomentSums(const Evidence& evidence, i64 item, const std::map<Polynomial::Monomial, int>& places, bool weighted);
+  MomentSums(const Evidence& evidence, i64 item, const std::map<Polynomial::Monomial, int>& places,
+             bool weighted);
 
   u64 used() const { return used_; }
   long double mean(const Polynomial& p) const { return sum(p, pooled_) / pooled_[0]; }
   /// The variable less its mean.
-  Polynomial deviation(int k) const { return Polynomial::variable(k) - mean(Polynomial::variable(k)); }
+  Polynomial deviation(int k) const {
+    return Polynomial::variable(k) - mean(Polynomial::variable(k));
+  }
   /// Zero if it is no more than the rounding in the sums.
   long double variance(int k) const;
   Estimate estimate(long double value, const Polynomial& influence) const;
@@ -56,8 +59,11 @@ class MomentReducer : public Reducer {
  protected:
   /// The variables have the shape of the wiring's items. The degrees are those of the influence,
   /// and of the highest moment that the value itself needs.
-  void wire_moments(const Request& request, const std::vector<NodeId>& variables, int influence_degree, int value_degree);
-  MomentSums sums_of(const Evidence& evidence, i64 item) const { return {evidence, item, places_, weighted}; }
+  void wire_moments(const Request& request, const std::vector<NodeId>& variables,
+                    int influence_degree, int value_degree);
+  MomentSums sums_of(const Evidence& evidence, i64 item) const {
+    return {evidence, item, places_, weighted};
+  }
   double centre(i64 item, int variable) const { return settings[item * variables_ + variable]; }
 
  private:

@@ -14,8 +14,8 @@ TOMBOLA_INLINE constexpr int monomial_count(int variables, int degree) {
 
 /// The sums are in depth-first order: 1, x, xx, xy, y, yy. The first is needed only with weights.
 /// Settings: each item's centres.
-template <i64 ItemCount, bool Weighted, int Variables, int Degree>
-class Moments : public Tally<ItemCount, 2, monomial_count(Variables, Degree), Weighted> {
+template <i64 ItemCount, bool Weighted, int Variables, int Degree> class Moments
+    : public Tally<ItemCount, 2, monomial_count(Variables, Degree), Weighted> {
  public:
   using Moments::Tally::Tally;
 
@@ -42,7 +42,8 @@ class Moments : public Tally<ItemCount, 2, monomial_count(Variables, Degree), We
     if constexpr (First < Variables && Left > 0) {
       sums[At] = Unit ? sums[At] + x[First] : fma(term, x[First], sums[At]);
       extend<First, Left - 1, At + 1, false>(Unit ? x[First] : term * x[First], x, sums);
-      extend<First + 1, Left, At + monomial_count(Variables - First, Left - 1), Unit>(term, x, sums);
+      extend<First + 1, Left, At + monomial_count(Variables - First, Left - 1), Unit>(term, x,
+                                                                                      sums);
     }
   }
 };

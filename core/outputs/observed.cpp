@@ -24,12 +24,16 @@ Inputs inputs_of(const Plan& plan, NodeId x) {
     const Node& node = plan.graph[id];
     if (!node.is_random()) continue;
     const auto arrangement = std::ranges::find(plan.arrangements, id, &Arrangement::draw);
-    const Setup* const setup = arrangement != plan.arrangements.end() ? &arrangement->setup : nullptr;
-    const bool listed = setup != nullptr && static_cast<i64>(setup->observed.size()) == node.shape.size();
+    const Setup* const setup =
+        arrangement != plan.arrangements.end() ? &arrangement->setup : nullptr;
+    const bool listed =
+        setup != nullptr && static_cast<i64>(setup->observed.size()) == node.shape.size();
     const bool in_order = setup != nullptr && setup->fast.observed_in_order;
     inputs.too_large = inputs.too_large || node.shape.size() > most_items;
     if (inputs.too_large || (!listed && !in_order)) {
-      const auto owns = [&](const Variable& input) { return std::ranges::count(input.sources, id) > 0; };
+      const auto owns = [&](const Variable& input) {
+        return std::ranges::count(input.sources, id) > 0;
+      };
       const auto input = std::ranges::find_if(plan.variables, owns);
       inputs.unobserved = input != plan.variables.end() ? input->name : node.function->name;
     }
@@ -57,14 +61,17 @@ NodeId items_of(const Request& request, const std::string& parameter, Shape shap
 }
 
 void report_unknown(const Request& request, const Value& observed) {
-  const auto unknown = std::ranges::count_if(observed.items, [](double v) { return std::isnan(v); });
+  const auto unknown =
+      std::ranges::count_if(observed.items, [](double v) { return std::isnan(v); });
   if (unknown == 0) return;
   if (observed.shape.rank == 0) {
-    fail(request.arguments.position("observed"), "the observed value of the statistic is NaN, so it has no p-value");
+    fail(request.arguments.position("observed"),
+         "the observed value of the statistic is NaN, so it has no p-value");
   }
-  request.plan.warn(request.arguments.call().position,
-                    fmt::format("no p-value for {} of {}, where the statistic is NaN in the observed data",
-                                counted(unknown, "item"), with_commas(observed.items.size())));
+  request.plan.warn(
+      request.arguments.call().position,
+      fmt::format("no p-value for {} of {}, where the statistic is NaN in the observed data",
+                  counted(unknown, "item"), with_commas(observed.items.size())));
 }
 
 }  // namespace
@@ -75,8 +82,10 @@ Observed observe(const Request& request, NodeId plain, NodeId x) {
   const Inputs inputs = inputs_of(request.plan, plain);
   const bool is_given = request.arguments.find("observed") != nullptr;
   if (!is_given && inputs.unobserved) {
-    fail(request.arguments.call().position, "the statistic depends on '{}', which has no observed value; "
-         "give the statistic's own, as in pvalue(x, observed=...)", *inputs.unobserved);
+    fail(request.arguments.call().position,
+         "the statistic depends on '{}', which has no observed value; "
+         "give the statistic's own, as in pvalue(x, observed=...)",
+         *inputs.unobserved);
   }
   const NodeId stated = is_given ? items_of(request, "observed", shape) : plain;
   const SharedValue shown = evaluate(graph, stated, inputs.given);
@@ -92,7 +101,8 @@ Observed observe(const Request& request, NodeId plain, NodeId x) {
   } else {
     if (!inputs.too_large) reach = rounding_reach(graph, x, inputs.given);
     // The stated value has rounding of its own, and so has the plain formula beside its shortcut.
-    const std::vector<double> other = is_given ? rounding_reach(graph, stated, {}) : evaluate(graph, x, inputs.given)->items;
+    const std::vector<double> other =
+        is_given ? rounding_reach(graph, stated, {}) : evaluate(graph, x, inputs.given)->items;
     for (std::size_t i = 0; i < reach.size(); ++i) {
       if (is_given) reach[i] += other[i];
       if (!is_given && std::isfinite(centre[i]) && std::isfinite(other[i])) centre[i] = other[i];

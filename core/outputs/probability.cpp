@@ -39,7 +39,8 @@ std::unique_ptr<Reducer> make_probability(const Request* given) {
   const Request& request = *given;
   const Term condition = request.values("condition");
   if (!request.graph()[condition.node].truth) {
-    fail(request.arguments["condition"].position, "probability takes a condition, such as x > 0; for the average of a number, use mean");
+    fail(request.arguments["condition"].position,
+         "probability takes a condition, such as x > 0; for the average of a number, use mean");
   }
   return probability_of(request, condition);
 }

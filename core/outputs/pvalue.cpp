@@ -21,11 +21,14 @@ class PValue : public Reducer {
     Graph& graph = request.graph();
     const NodeId plain = gather_items(request, {request.values("x")})[0];
     if (!graph[plain].varies) {
-      fail(request.arguments["x"].position, "this statistic is the same in every sample; write it in terms of an input, "
+      fail(request.arguments["x"].position,
+           "this statistic is the same in every sample; write it in terms of an input, "
            "such as the shuffled labels");
     }
     // A tolerance that the user sets might not cover the shortcuts' rounding.
-    const NodeId x = request.arguments.find("tolerance") != nullptr ? plain : graph.substitute(plain, graph.shortcuts);
+    const NodeId x = request.arguments.find("tolerance") != nullptr
+                         ? plain
+                         : graph.substitute(plain, graph.shortcuts);
     observed_ = observe(request, plain, x);
     has_error_bar = true;
     const Graph::Widened widened(graph);
@@ -62,9 +65,11 @@ class PValue : public Reducer {
     Graph& graph = request.graph();
     const Position& position = request.arguments.position("adjust");
     if (shape.rank != 1 || tail_ != "upper") {
-      fail(position, "adjust needs a vector of statistics and the upper tail; for two sides, use abs(x)");
+      fail(position,
+           "adjust needs a vector of statistics and the upper tail; for two sides, use abs(x)");
     }
-    if (graph[wiring.condition].shape.rank != 0) fail(position, "with adjust, where= must be a single condition");
+    if (graph[wiring.condition].shape.rank != 0)
+      fail(position, "with adjust, where= must be a single condition");
     x = known_items(graph, x);
     const i64 n = item_count();
     const std::vector<double> low = without_nan(observed_.low);
@@ -82,11 +87,14 @@ class PValue : public Reducer {
     }
     const bool stepped = adjust_ == "stepdown";
     wiring.items = stepped ? shape : Shape();
-    wiring.arguments = {stepped ? graph.gather(x, graph.data({shape, std::move(order)})) : graph.reduce("maximum", x)};
+    wiring.arguments = {stepped ? graph.gather(x, graph.data({shape, std::move(order)}))
+                                : graph.reduce("maximum", x)};
     wiring.tally_items = 1;
-    wire("max_t", fmt::format("{}<{}, {}>", stepped ? "StepDown" : "SingleStep", n, weighted), 2, weighted ? 1 : 0);
+    wire("max_t", fmt::format("{}<{}, {}>", stepped ? "StepDown" : "SingleStep", n, weighted), 2,
+         weighted ? 1 : 0);
     const u64 columns = stepped ? n : n + 1;
-    wiring.own = {{Segment::Kind::numbers, 2 * columns}, {Segment::Kind::numbers, weighted ? 2 * columns : 0, sum_limbs}};
+    wiring.own = {{Segment::Kind::numbers, 2 * columns},
+                  {Segment::Kind::numbers, weighted ? 2 * columns : 0, sum_limbs}};
   }
 
   struct Tail {
@@ -97,7 +105,8 @@ class PValue : public Reducer {
   Tail plain_tail(const Evidence& evidence, i64 item) const {
     const HitCounts upper = hit_counts(evidence, item, 0);
     const HitCounts lower = hit_counts(evidence, item, 1);
-    const bool upper_is_less = weighted ? upper.weighted_share <= lower.weighted_share : upper.total_hits() <= lower.total_hits();
+    const bool upper_is_less = weighted ? upper.weighted_share <= lower.weighted_share
+                                        : upper.total_hits() <= lower.total_hits();
     return {tail_ == "upper" || (tail_ == "both" && upper_is_less) ? upper : lower,
             upper.total_hits() + lower.total_hits() - upper.total_used()};
   }
@@ -140,7 +149,8 @@ class PValue : public Reducer {
     Estimate found = proportion(evidence, counts);
     if (evidence.points != Points::cases && !std::isnan(found.value)) {
       // The observed data count as one more sample, so that p is never 0 and never too small.
-      found.value = (static_cast<double>(counts.total_hits()) + 1) / (static_cast<double>(counts.total_used()) + 1);
+      found.value = (static_cast<double>(counts.total_hits()) + 1) /
+                    (static_cast<double>(counts.total_used()) + 1);
       if (found.high < found.value) found.high = found.value;
     }
     if (tail_ != "both") return found;
@@ -158,13 +168,16 @@ class PValue : public Reducer {
   }
 
   void estimate(const Evidence& evidence, Result& result) const override {
-    const std::vector<Tail> adjusted = adjust_ == "none" ? std::vector<Tail>() : adjusted_tails(evidence);
+    const std::vector<Tail> adjusted =
+        adjust_ == "none" ? std::vector<Tail>() : adjusted_tails(evidence);
     std::vector<Estimate> estimates;
     std::vector<u64> hits;
     std::vector<u64> ties;
     for (i64 item = 0; item < item_count(); ++item) {
       const bool known = !std::isnan(observed_.values[item]);
-      const Tail tail = !known ? Tail() : (adjusted.empty() ? plain_tail(evidence, item) : adjusted[places_[item]]);
+      const Tail tail =
+          !known ? Tail()
+                 : (adjusted.empty() ? plain_tail(evidence, item) : adjusted[places_[item]]);
       estimates.push_back(known ? p_value(evidence, tail.counts) : unknown_estimate());
       if (!known) estimates.back().exempt = true;
       hits.push_back(tail.counts.total_hits());

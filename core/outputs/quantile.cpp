@@ -34,7 +34,9 @@ Estimate quantile_of(const Evidence& evidence, const Distributions& d, double p)
   if (count > 0) {
     std::vector<long double> shares;
     for (std::size_t r = 0; r < d.replicates.size(); ++r) {
-      shares.push_back((d.replicates[r].share_below(place.value) - d.pooled.share_below(place.value)) * d.used[r] / n);
+      shares.push_back(
+          (d.replicates[r].share_below(place.value) - d.pooled.share_below(place.value)) *
+          d.used[r] / n);
     }
     // As for any count, replicates may agree while each is off by part of a sample.
     reach = t * std::max(error_of_shares(shares), std::sqrt(count) / (4 * n));
@@ -54,9 +56,11 @@ Estimate shortfall_of(const Evidence& evidence, const Distributions& d, double p
   std::optional<Estimate> found = plain_estimate(evidence, value);
   if (!found) {
     std::vector<long double> shares;
-    for (std::size_t r = 0; r < d.replicates.size(); ++r) shares.push_back((d.replicates[r].excess(q).mean - excess.mean) * d.used[r] / n);
+    for (std::size_t r = 0; r < d.replicates.size(); ++r)
+      shares.push_back((d.replicates[r].excess(q).mean - excess.mean) * d.used[r] / n);
     const long double spread = std::max(excess.square - excess.mean * excess.mean, 0.0L);
-    const double error = shares.empty() ? static_cast<double>(std::sqrt(spread / (n - 1))) : error_of_shares(shares);
+    const double error =
+        shares.empty() ? static_cast<double>(std::sqrt(spread / (n - 1))) : error_of_shares(shares);
     const bool has_tail = (1 - p) * n >= 2;
     found = with_error(evidence, value, has_tail ? error / (1 - p) : NAN, d.total_used);
     found->trusted = found->trusted && (1 - p) * n >= 100;
@@ -79,7 +83,8 @@ class Quantile : public Reducer {
     // An octave takes 20 KB for each item and replicate.
     octaves_ = item_count() <= 8 ? 64 : 24;
     wire("quantile", fmt::format("Quantiles<{}, {}, {}>", item_count(), weighted, octaves_), 3, 0);
-    wiring.own = {{Segment::Kind::numbers, item_count() * outputs::quantile_bins(octaves_), static_cast<u64>(width())}};
+    wiring.own = {{Segment::Kind::numbers, item_count() * outputs::quantile_bins(octaves_),
+                   static_cast<u64>(width())}};
     wiring.cost = 40;
   }
 
@@ -110,7 +115,8 @@ class Quantile : public Reducer {
     }
     std::ranges::sort(distances);
     const int spare = static_cast<int>(octaves_) / (octaves_ > 32 ? 2 : 3);
-    if (distances.empty()) return std::ldexp(centre == 0 ? 1 : std::min(std::exp2(std::logb(centre)), 0x1p900), -spare);
+    if (distances.empty())
+      return std::ldexp(centre == 0 ? 1 : std::min(std::exp2(std::logb(centre)), 0x1p900), -spare);
     const bool has_atom = 5 * distances.size() < 3 * sorted.size();
     const int exponent = std::ilogb(distances[distances.size() / 20]) - (has_atom ? spare / 2 : 0);
     // Whole numbers within 1,000 of the centre must each have a bin of their own.
@@ -120,10 +126,13 @@ class Quantile : public Reducer {
   }
 
   Distributions distributions_of(const Evidence& evidence, i64 item) const {
-    const Binning binning{settings[2 * item], 1 / settings[2 * item + 1], octaves_, evidence.count(item, outputs::used_count + 1) == 0};
+    const Binning binning{settings[2 * item], 1 / settings[2 * item + 1], octaves_,
+                          evidence.count(item, outputs::used_count + 1) == 0};
     std::vector<const u64*> bins;
-    for (std::size_t r = 0; r < evidence.own.size(); ++r) bins.push_back(evidence.rest(r) + item * outputs::quantile_bins(octaves_) * width());
-    Distributions d{Binned(binning, bins, width()), {}, {}, evidence.count(item, outputs::used_count)};
+    for (std::size_t r = 0; r < evidence.own.size(); ++r)
+      bins.push_back(evidence.rest(r) + item * outputs::quantile_bins(octaves_) * width());
+    Distributions d{
+        Binned(binning, bins, width()), {}, {}, evidence.count(item, outputs::used_count)};
     for (std::size_t r = 0; r < bins.size() && evidence.has_replicates() && has_error_bar; ++r) {
       d.replicates.emplace_back(binning, std::vector{bins[r]}, width());
       d.used.push_back(evidence.count(item, outputs::used_count, r));
@@ -139,9 +148,11 @@ class Quantile : public Reducer {
       const Distributions d = distributions_of(evidence, item);
       for (const double p : p_.items) {
         if (has_error_bar) {
-          estimates.push_back(kind == "quantile" ? quantile_of(evidence, d, p) : shortfall_of(evidence, d, p));
+          estimates.push_back(kind == "quantile" ? quantile_of(evidence, d, p)
+                                                 : shortfall_of(evidence, d, p));
         } else {
-          const auto [low, high] = evidence.partial ? std::pair<double, double>(NAN, NAN) : d.pooled.shortest_interval(p);
+          const auto [low, high] = evidence.partial ? std::pair<double, double>(NAN, NAN)
+                                                    : d.pooled.shortest_interval(p);
           ends.insert(ends.end(), {low, high});
         }
         const bool unknown = std::isnan(has_error_bar ? estimates.back().value : ends.back());
@@ -157,8 +168,10 @@ class Quantile : public Reducer {
     }
     result.add("p", of_p, p_.items);
     if (out_of_reach) {
-      result.warnings.push_back(fmt::format("'{}' is not known: values are infinite, or over 2^{} times further from "
-                                            "the median than is typical; try their logarithm", name, octaves_ / 2));
+      result.warnings.push_back(
+          fmt::format("'{}' is not known: values are infinite, or over 2^{} times further from "
+                      "the median than is typical; try their logarithm",
+                      name, octaves_ / 2));
     }
   }
 

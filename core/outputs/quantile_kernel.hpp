@@ -21,8 +21,8 @@ inline constexpr int mass_words = 4;
 
 /// Counts: invalid, used, and the values that are not whole. After the tally come each item's bins.
 /// Settings: each item's centre, and 1/scale.
-template <i64 ItemCount, bool Weighted, u64 Octaves>
-class Quantiles : public Tally<ItemCount, 3, 0, Weighted> {
+template <i64 ItemCount, bool Weighted, u64 Octaves> class Quantiles
+    : public Tally<ItemCount, 3, 0, Weighted> {
  public:
   using Quantiles::Tally::Tally;
 
@@ -38,13 +38,16 @@ class Quantiles : public Tally<ItemCount, 3, 0, Weighted> {
     constexpr u64 one = 0x3ffUL << 52;
     const Wide held = lesser(size, Wide(from_bits(one + (Octaves << 52))));
     const Word place = low32((bits_of(held) - Bits(one)) >> (52 - octave_bits));
-    const Bits step = widen(multiply_words(place, Word(bins_per_octave << (32 - octave_bits))).high) + Bits(1);
+    const Bits step =
+        widen(multiply_words(place, Word(bins_per_octave << (32 - octave_bits))).high) + Bits(1);
     const Bits middle(item * quantile_bins(Octaves) + side_bins(Octaves));
-    const Bits bin = select(offset > Wide(0.0), middle + step, select(offset < Wide(0.0), middle - step, middle));
+    const Bits bin = select(offset > Wide(0.0), middle + step,
+                            select(offset < Wide(0.0), middle - step, middle));
     u64* const bins = this->sums(ItemCount);
     if constexpr (!Weighted) count_at(bins, bin, used, slots.contended);
     for (int lane = 0; Weighted && lane < lane_count; ++lane) {
-      if (lane_of(used, lane)) add_mass(bins + lane_of(bin, lane) * mass_words, lane_of(visit.weight, lane));
+      if (lane_of(used, lane))
+        add_mass(bins + lane_of(bin, lane) * mass_words, lane_of(visit.weight, lane));
     }
   }
 

@@ -17,11 +17,15 @@ class Ranking : public Reducer {
  protected:
   Ranking() = default;
   Ranking(const Request& request, u64 k)
-      : k_(k), sign_(request.arguments.call().is_call("min") || request.arguments.call().is_call("bottom") ? -1 : 1) {
+      : k_(k),
+        sign_(request.arguments.call().is_call("min") || request.arguments.call().is_call("bottom")
+                  ? -1
+                  : 1) {
     const NodeId x = gather_items(request, {request.values("x")})[0];
     wiring.arguments = {sign_ > 0 ? x : request.graph().map("negative", {x})};
     wire("ranking", fmt::format("Ranking<{}, {}, {}>", item_count(), weighted, k), 2, 0);
-    wiring.pooled = {{Segment::Kind::rankings, static_cast<u64>(item_count()), outputs::ranking_words(k)}};
+    wiring.pooled = {
+        {Segment::Kind::rankings, static_cast<u64>(item_count()), outputs::ranking_words(k)}};
   }
 
   void exchange(Archive& archive) override {
@@ -34,13 +38,15 @@ class Ranking : public Reducer {
   std::vector<std::pair<double, u64>> best(const Evidence& evidence, i64 item) const {
     std::vector<outputs::Ranked> entries;
     for (u64 i = 0; i < k_; ++i) {
-      const outputs::Ranked entry = outputs::ranked_at(evidence.pooled + item * outputs::ranking_words(k_), i);
+      const outputs::Ranked entry =
+          outputs::ranked_at(evidence.pooled + item * outputs::ranking_words(k_), i);
       if (entry.key != 0) entries.push_back(entry);
     }
     std::ranges::sort(entries, [](const auto& a, const auto& b) { return a.beats(b); });
     std::vector<std::pair<double, u64>> found;
     found.reserve(entries.size());
-    for (const outputs::Ranked& entry : entries) found.emplace_back(sign_ * outputs::value_of(entry.key) + 0.0, entry.sample);
+    for (const outputs::Ranked& entry : entries)
+      found.emplace_back(sign_ * outputs::value_of(entry.key) + 0.0, entry.sample);
     return found;
   }
 
@@ -72,15 +78,21 @@ class Top : public Ranking {
  public:
   Top() = default;
   explicit Top(const Request& request)
-      : Ranking(request, request.lowering.whole_number(request.arguments["k"], "k", 1, most_ranked)), plan_(&request.plan) {
+      : Ranking(request,
+                request.lowering.whole_number(request.arguments["k"], "k", 1, most_ranked)),
+        plan_(&request.plan) {
     const Formula* const show = request.arguments.find("show");
     if (show == nullptr) return;
-    if (shape.rank != 0) fail(show->position, "show needs a single number to rank by, not {}", shape.described());
-    for (const Formula& name : show->kind == Formula::Kind::vector ? show->parts : std::vector{*show}) {
+    if (shape.rank != 0)
+      fail(show->position, "show needs a single number to rank by, not {}", shape.described());
+    for (const Formula& name :
+         show->kind == Formula::Kind::vector ? show->parts : std::vector{*show}) {
       if (name.kind != Formula::Kind::name) {
-        fail(name.position, "show takes names, as in show=[a, b]; give this formula a name in model");
+        fail(name.position,
+             "show takes names, as in show=[a, b]; give this formula a name in model");
       }
-      if (std::ranges::count(shown_, name.text, &Shown::name) > 0) fail(name.position, "'{}' is shown twice", name.text);
+      if (std::ranges::count(shown_, name.text, &Shown::name) > 0)
+        fail(name.position, "'{}' is shown twice", name.text);
       Term term = request.lowering.whole_array(name, "what is shown");
       if (!term.axes[0].labels) term.axes[0].labels = request.lowering.paired_labels(term.node);
       shown_.push_back({name.text, term});
@@ -96,7 +108,8 @@ class Top : public Ranking {
   void estimate(const Evidence& evidence, Result& result) const override {
     std::vector<std::vector<std::pair<double, u64>>> lists;
     std::size_t length = 0;
-    for (i64 item = 0; item < item_count(); ++item) length = std::max(length, lists.emplace_back(best(evidence, item)).size());
+    for (i64 item = 0; item < item_count(); ++item)
+      length = std::max(length, lists.emplace_back(best(evidence, item)).size());
     std::vector<double> values;
     std::vector<u64> samples;
     for (auto& list : lists) {
@@ -114,10 +127,12 @@ class Top : public Ranking {
   }
 
   /// The best of a run are among the best of their shards.
-  static void copy_shown(const std::vector<const Result*>& shards, const std::vector<u64>& samples, Result& result) {
+  static void copy_shown(const std::vector<const Result*>& shards, const std::vector<u64>& samples,
+                         Result& result) {
     std::map<u64, std::pair<const Result*, std::size_t>> places;
     for (const Result* const shard : shards) {
-      for (std::size_t rank = 0; rank < (*shard)["sample"].size(); ++rank) places[(*shard)["sample"].count(rank)] = {shard, rank};
+      for (std::size_t rank = 0; rank < (*shard)["sample"].size(); ++rank)
+        places[(*shard)["sample"].count(rank)] = {shard, rank};
     }
     for (Field field : shards[0]->fields) {
       if (field.name.starts_with("show_labels/")) result.fields.push_back(field);
@@ -138,12 +153,14 @@ class Top : public Ranking {
     std::vector<std::vector<double>> columns(nodes.size());
     for (const u64 sample : samples) {
       const Recording row = evidence.replay(nodes, sample, 1);
-      for (std::size_t k = 0; k < nodes.size(); ++k) columns[k].insert(columns[k].end(), row[k].items.begin(), row[k].items.end());
+      for (std::size_t k = 0; k < nodes.size(); ++k)
+        columns[k].insert(columns[k].end(), row[k].items.begin(), row[k].items.end());
     }
     for (std::size_t k = 0; k < nodes.size(); ++k) {
       const auto& [own_name, term] = shown_[k];
       Dimensions dimensions = dimensions_of(plan_->graph[term.node].shape, own_name + "_");
-      if (term.axes[0].labels) result.add("show_labels/" + own_name, {dimensions[0]}, *term.axes[0].labels);
+      if (term.axes[0].labels)
+        result.add("show_labels/" + own_name, {dimensions[0]}, *term.axes[0].labels);
       dimensions.insert(dimensions.begin(), {"rank", samples.size()});
       if (term.is_text()) {
         result.add("show/" + own_name, dimensions, plan_->texts.texts(columns[k]));

@@ -72,8 +72,8 @@ TOMBOLA_OUTLINE double offer(u64* ranking, u64 k, Ranked entry) {
 }
 
 /// The pooled words hold a ranking for each item. The largest values win.
-template <i64 ItemCount, bool Weighted, u64 K>
-class Ranking : public Tally<ItemCount, 2, 0, Weighted> {
+template <i64 ItemCount, bool Weighted, u64 K> class Ranking
+    : public Tally<ItemCount, 2, 0, Weighted> {
  public:
   TOMBOLA_INLINE explicit Ranking(const Slots& slots) : Ranking::Tally(slots) {
     for (Wide& bar : bars_) bar = Wide(-infinity());
@@ -88,7 +88,8 @@ class Ranking : public Tally<ItemCount, 2, 0, Weighted> {
     u64* const ranking = this->slots.pooled + 1 + item * ranking_words(K);
     for (int lane = 0; lane < lane_count; ++lane) {
       if (!lane_of(candidate, lane)) continue;
-      set_lane(bar, lane, offer(ranking, K, {key_of(lane_of(x, lane)), lane_of(visit.sample, lane)}));
+      set_lane(bar, lane,
+               offer(ranking, K, {key_of(lane_of(x, lane)), lane_of(visit.sample, lane)}));
     }
     if constexpr (kept) bars_[item] = bar;
   }

@@ -20,7 +20,8 @@ u64 Evidence::count(i64 item, int k) const {
 }
 
 long double Evidence::sum(i64 item, int k, std::size_t replicate) const {
-  return exact_sum(own[replicate] + wiring->tally_items * wiring->counts + (item * wiring->sums + k) * sum_words);
+  return exact_sum(own[replicate] + wiring->tally_items * wiring->counts +
+                   (item * wiring->sums + k) * sum_words);
 }
 
 long double Evidence::sum(i64 item, int k) const {
@@ -41,14 +42,17 @@ Term Request::values(const std::string& parameter) const {
 
 Value Request::constant(const std::string& parameter) const {
   const Term term = lowering.constant(arguments[parameter], parameter);
-  if (term.is_text()) fail(arguments[parameter].position, "{} must be numbers, not text", parameter);
+  if (term.is_text())
+    fail(arguments[parameter].position, "{} must be numbers, not text", parameter);
   return *graph()[term.node].value;
 }
 
 Value Request::probabilities(const std::string& parameter) const {
   Value p = constant(parameter);
-  if (p.shape.rank > 1 || p.items.empty() || !std::ranges::all_of(p.items, [](double x) { return x >= 0 && x <= 1; })) {
-    fail(arguments[parameter].position, "{} must be a probability from 0 to 1, such as 0.95", parameter);
+  if (p.shape.rank > 1 || p.items.empty() ||
+      !std::ranges::all_of(p.items, [](double x) { return x >= 0 && x <= 1; })) {
+    fail(arguments[parameter].position, "{} must be a probability from 0 to 1, such as 0.95",
+         parameter);
   }
   return p;
 }
@@ -56,7 +60,8 @@ Value Request::probabilities(const std::string& parameter) const {
 Dimensions dimensions_of(Shape shape, const std::string& prefix) {
   if (shape.rank == 0) return {};
   const Dimensions rows{{prefix + "item", static_cast<u64>(shape.rows)}};
-  return shape.rank == 1 ? rows : rows + Dimension{prefix + "column", static_cast<u64>(shape.columns)};
+  return shape.rank == 1 ? rows
+                         : rows + Dimension{prefix + "column", static_cast<u64>(shape.columns)};
 }
 
 Dimensions Reducer::item_dimensions() const { return dimensions_of(shape); }
@@ -73,7 +78,8 @@ std::vector<NodeId> Reducer::gather_items(const Request& request, const std::vec
   }
   wiring.condition = common.node;
   for (const Term& term : terms) {
-    common = request.lowering.apply(item_function("+"), {term, common}, request.arguments.call().position);
+    common = request.lowering.apply(item_function("+"), {term, common},
+                                    request.arguments.call().position);
   }
   wiring.items = shape = graph[common.node].shape;
   wiring.tally_items = shape.size();
@@ -101,7 +107,8 @@ i64 Reducer::tally_item(const Evidence& evidence, i64 item) const {
   if (wiring.tally_items == item_count()) return item;
   i64 worst = 0;
   for (i64 k = 1; k < wiring.tally_items; ++k) {
-    if (evidence.count(k, outputs::invalid_count) > evidence.count(worst, outputs::invalid_count)) worst = k;
+    if (evidence.count(k, outputs::invalid_count) > evidence.count(worst, outputs::invalid_count))
+      worst = k;
   }
   return worst;
 }

@@ -34,7 +34,9 @@ struct Evidence {
   std::vector<const Result*> shards;
 
   /// Count or sum `k` of an item of the tally, in one replicate or in all.
-  u64 count(i64 item, int k, std::size_t replicate) const { return own[replicate][item * wiring->counts + k]; }
+  u64 count(i64 item, int k, std::size_t replicate) const {
+    return own[replicate][item * wiring->counts + k];
+  }
   u64 count(i64 item, int k) const;
   long double sum(i64 item, int k, std::size_t replicate) const;
   long double sum(i64 item, int k) const;

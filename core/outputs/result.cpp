@@ -18,7 +18,8 @@ double Field::number(std::size_t i) const {
 
 std::string Field::text(std::size_t i) const {
   if (const auto* const texts = std::get_if<std::vector<std::string>>(&items)) return texts->at(i);
-  return std::holds_alternative<std::vector<u64>>(items) ? std::to_string(count(i)) : number_text(number(i));
+  return std::holds_alternative<std::vector<u64>>(items) ? std::to_string(count(i))
+                                                         : number_text(number(i));
 }
 
 u64 Field::row_size() const {
@@ -37,7 +38,8 @@ void Field::append_rows(const Field& other, u64 first, u64 count) {
   std::visit(
       [&]<class Items>(Items& all) {
         const Items& more = std::get<Items>(other.items);
-        for (u64 i = first * row_size(); i < (first + count) * row_size(); ++i) all.push_back(more.at(i));
+        for (u64 i = first * row_size(); i < (first + count) * row_size(); ++i)
+          all.push_back(more.at(i));
       },
       items);
 }

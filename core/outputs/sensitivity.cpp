@@ -19,11 +19,15 @@ class Sensitivity : public MomentReducer {
     Graph& graph = request.graph();
     const Position& position = request.arguments.call().position;
     const NodeId y = gather_items(request, {request.values("y")})[0];
-    if (shape.rank != 0) fail(position, "sensitivity takes a single number, not {}", shape.described());
-    if (request.plan.enumerates()) fail(position, "sensitivity needs a sampler; it cannot be enumerated");
+    if (shape.rank != 0)
+      fail(position, "sensitivity takes a single number, not {}", shape.described());
+    if (request.plan.enumerates())
+      fail(position, "sensitivity needs a sampler; it cannot be enumerated");
     if (graph[wiring.condition].varies) {
-      fail(request.arguments["where"].position, "a condition on the inputs makes them dependent, and Sobol "
-           "indices are defined only for independent inputs; truncate the inputs with min= and max= instead");
+      fail(request.arguments["where"].position,
+           "a condition on the inputs makes them dependent, and Sobol "
+           "indices are defined only for independent inputs; truncate the inputs with min= and "
+           "max= instead");
     }
     const std::vector<const Variable*> inputs = factors_of(request, y);
 
@@ -37,8 +41,10 @@ class Sensitivity : public MomentReducer {
       const NodeId a = input->independent.value();
       const Shape own = graph[a].shape;
       at_b[a] = graph.substitute(a, {{input->sources[0], second_point(request.plan, *input)}});
-      const NodeId numbers = graph.map("+", {graph.counting(own.size()), graph.literal(static_cast<double>(first))});
-      mixed[a] = graph.map("where", {graph.map("==", {factor, graph.reshape(numbers, own)}), at_b[a], a});
+      const NodeId numbers =
+          graph.map("+", {graph.counting(own.size()), graph.literal(static_cast<double>(first))});
+      mixed[a] =
+          graph.map("where", {graph.map("==", {factor, graph.reshape(numbers, own)}), at_b[a], a});
       first += own.size();
     }
     const NodeId y_mixed = graph.substitute(y, mixed);
@@ -46,7 +52,10 @@ class Sensitivity : public MomentReducer {
     wiring.items = Shape::vector(count);
     wiring.tally_items = count;
     const Graph::Widened widened(graph);
-    const NodeId changes = graph.add({.op = Op::each, .arguments = {graph.map("-", {y_mixed, y})}, .shape = wiring.items, .loop = loop});
+    const NodeId changes = graph.add({.op = Op::each,
+                                      .arguments = {graph.map("-", {y_mixed, y})},
+                                      .shape = wiring.items,
+                                      .loop = loop});
     wire_moments(request, {y, y_b, changes}, 2, 2);
     pilot_nodes = {y};
   }
@@ -54,7 +63,8 @@ class Sensitivity : public MomentReducer {
   void calibrate(const PilotValues& pilot) override {
     const double middle = centre_of(pilot[0][0]);
     settings.clear();
-    for (i64 k = 0; k < wiring.tally_items; ++k) settings.insert(settings.end(), {middle, middle, 0});
+    for (i64 k = 0; k < wiring.tally_items; ++k)
+      settings.insert(settings.end(), {middle, middle, 0});
   }
 
  private:
@@ -78,18 +88,24 @@ class Sensitivity : public MomentReducer {
       const bool is_read = sources.erase(input.sources[0]) > 0;
       if (!input.independent) {
         if (!is_read) continue;
-        fail(position, "Sobol indices are defined only for independent inputs, but '{}' is correlated, "
-             "depends on another input, or has items that depend on each other", input.name);
+        fail(position,
+             "Sobol indices are defined only for independent inputs, but '{}' is correlated, "
+             "depends on another input, or has items that depend on each other",
+             input.name);
       }
       inputs.push_back(&input);
       const Shape own = graph[*input.independent].shape;
       for (i64 i = 0; i < own.size(); ++i) {
-        const std::string place = own.rank == 2 ? fmt::format("{}, {}", i / own.columns, i % own.columns) : std::to_string(i);
+        const std::string place = own.rank == 2
+                                      ? fmt::format("{}, {}", i / own.columns, i % own.columns)
+                                      : std::to_string(i);
         factors_.push_back(own.rank == 0 ? input.name : fmt::format("{}[{}]", input.name, place));
       }
     }
     if (!sources.empty() || inputs.empty()) {
-      fail(position, "Sobol indices need all that is random to be independent inputs, and a function's own random numbers are not");
+      fail(position,
+           "Sobol indices need all that is random to be independent inputs, and a function's own "
+           "random numbers are not");
     }
     return inputs;
   }
@@ -138,6 +154,8 @@ class Sensitivity : public MomentReducer {
 
 }  // namespace
 
-std::unique_ptr<Reducer> make_sensitivity(const Request* request) { return make<Sensitivity>(request); }
+std::unique_ptr<Reducer> make_sensitivity(const Request* request) {
+  return make<Sensitivity>(request);
+}
 
 }  // namespace tombola

@@ -11,7 +11,9 @@ namespace {
 class Spread : public MomentReducer {
  public:
   Spread() = default;
-  explicit Spread(const Request& request) { wire_moments(request, gather_items(request, {request.values("x")}), 2, 2); }
+  explicit Spread(const Request& request) {
+    wire_moments(request, gather_items(request, {request.values("x")}), 2, 2);
+  }
 
  private:
   void estimate(const Evidence& evidence, Result& result) const override {

@@ -11,7 +11,8 @@ namespace {
 constexpr std::size_t largest_table = 1 << 30;
 constexpr std::string_view table_options = "missing=, decimal=, delimiter=, header=, text=";
 
-std::vector<std::string> texts_of(Lowering& lowering, const Formula& formula, std::string_view what) {
+std::vector<std::string> texts_of(Lowering& lowering, const Formula& formula,
+                                  std::string_view what) {
   const Term term = lowering.constant(formula, what);
   if (!term.is_text()) fail(formula.position, "{} must be text in quotes", what);
   return lowering.texts().texts(lowering.node(term).value->items);
@@ -26,7 +27,8 @@ std::string text_of(Lowering& lowering, const Formula& formula, std::string_view
 TableOptions options_of(Lowering& lowering, const Arguments& arguments) {
   TableOptions options;
   options.drop_missing = arguments.word("missing", {"error", "drop"}) == "drop";
-  if (arguments.find("decimal") != nullptr) options.decimal = arguments.word("decimal", {".", ","})[0];
+  if (arguments.find("decimal") != nullptr)
+    options.decimal = arguments.word("decimal", {".", ","})[0];
   if (arguments.find("delimiter") != nullptr) {
     const std::string word = arguments.word("delimiter", {",", ";", "|", "tab", "\\t"});
     options.delimiter = word.size() == 1 ? word[0] : '\t';
@@ -34,13 +36,15 @@ TableOptions options_of(Lowering& lowering, const Arguments& arguments) {
   if (const Formula* const header = arguments.find("header")) {
     options.header = lowering.whole_number(*header, "header", 0, 1) == 1;
   }
-  if (const Formula* const text = arguments.find("text")) options.text_columns = texts_of(lowering, *text, "text");
+  if (const Formula* const text = arguments.find("text"))
+    options.text_columns = texts_of(lowering, *text, "text");
   return options;
 }
 
 class TableRecord : public Record {
  public:
-  TableRecord(std::shared_ptr<Table> table, Lowering& lowering) : table(std::move(table)), lowering_(&lowering) {}
+  TableRecord(std::shared_ptr<Table> table, Lowering& lowering)
+      : table(std::move(table)), lowering_(&lowering) {}
 
   Term field(const std::string& name, const Position& position) override {
     const std::size_t column = table->find(name, position);
@@ -81,10 +85,13 @@ std::shared_ptr<Table> DataFiles::open_table(Lowering& lowering, const Arguments
     if (call == &arguments.call()) return open.table;
   }
   const Path path = experiment_->resolve(file).lexically_normal();
-  std::string bytes = read_file(experiment_->resolve(file), largest_table, arguments.position("file"));
+  std::string bytes =
+      read_file(experiment_->resolve(file), largest_table, arguments.position("file"));
   DataFile record{.name = file, .hash = hash_of(bytes)};
-  const auto source = std::make_shared<const Source>(Source{path, decoded_text(std::move(bytes), path)});
-  auto table = std::make_shared<Table>(source, options_of(lowering, arguments), arguments.position("text"));
+  const auto source =
+      std::make_shared<const Source>(Source{path, decoded_text(std::move(bytes), path)});
+  auto table =
+      std::make_shared<Table>(source, options_of(lowering, arguments), arguments.position("text"));
   tables_.emplace_back(&arguments.call(), OpenTable{table, std::move(record)});
   return table;
 }
@@ -98,11 +105,13 @@ Term DataFiles::read_matrix(Lowering& lowering, const Formula& call) {
     fail(call.position, "options for reading the file belong in the call of table");
   }
   const std::shared_ptr<Table> table =
-      record != nullptr ? record->table
-                        : open_table(lowering, arguments, text_of(lowering, arguments["file"], "a file's name"));
+      record != nullptr
+          ? record->table
+          : open_table(lowering, arguments, text_of(lowering, arguments["file"], "a file's name"));
 
   std::optional<std::size_t> label_column;
-  if (labels != nullptr) label_column = table->find(text_of(lowering, *labels, "labels"), labels->position);
+  if (labels != nullptr)
+    label_column = table->find(text_of(lowering, *labels, "labels"), labels->position);
   std::vector<std::size_t> columns;
   auto names = std::make_shared<std::vector<std::string>>();
   for (std::size_t column = 0; column < table->column_count(); ++column) {
@@ -128,7 +137,8 @@ Term DataFiles::read_matrix(Lowering& lowering, const Formula& call) {
   }
   Term matrix{lowering.graph().data(std::move(value)), {Axis(), Axis{names}}};
   if (label_column) {
-    matrix.axes[0].labels = std::make_shared<const std::vector<std::string>>(table->texts(*label_column));
+    matrix.axes[0].labels =
+        std::make_shared<const std::vector<std::string>>(table->texts(*label_column));
   }
   return matrix;
 }
@@ -140,10 +150,25 @@ Term DataFiles::read_dataset(Lowering& lowering, const Formula& call) {
   Dataset dataset = tombola::read_dataset(experiment_->resolve(file), path, call.position);
   const std::string name = file + ":" + path;
   const std::vector<double>& numbers = dataset.value.items;
-  const std::string_view bytes(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(double));
+  const std::string_view bytes(reinterpret_cast<const char*>(numbers.data()),
+                               numbers.size() * sizeof(double));
   datasets_[name] = {.name = name, .hash = hash_of(hash_of(bytes) + joined(dataset.texts, "\n"))};
   if (!dataset.texts.empty()) return lowering.text(dataset.texts, dataset.value.shape);
   return {lowering.graph().data(std::move(dataset.value), dataset.truth)};
+}
+
+std::vector<std::string> DataFiles::warnings() const {
+  std::vector<std::string> all;
+  for (const auto& [call, open] : tables_) {
+    std::ranges::move(open.table->lookalikes(), std::back_inserter(all));
+    if (open.table->dropped() == 0) continue;
+    all.push_back(
+        diagnostic({}, "warning",
+                   fmt::format("dropped {} with missing values from {}, leaving {}",
+                               counted(open.table->dropped(), "row"), printable(open.file.name),
+                               with_commas(open.table->rows()))));
+  }
+  return all;
 }
 
 std::vector<DataFile> DataFiles::summary() const {

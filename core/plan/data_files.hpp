@@ -16,6 +16,8 @@ class DataFiles {
   static bool reads_file(const Formula& call);
   Term read(Lowering& lowering, const Formula& call);
   std::vector<DataFile> summary() const;
+  /// Ready to print.
+  std::vector<std::string> warnings() const;
 
  private:
   struct OpenTable {
@@ -23,7 +25,8 @@ class DataFiles {
     DataFile file;
   };
 
-  std::shared_ptr<Table> open_table(Lowering& lowering, const Arguments& arguments, const std::string& file);
+  std::shared_ptr<Table> open_table(Lowering& lowering, const Arguments& arguments,
+                                    const std::string& file);
   Term read_matrix(Lowering& lowering, const Formula& call);
   Term read_dataset(Lowering& lowering, const Formula& call);
 

@@ -22,7 +22,8 @@ Distribution::Distribution(Planning& planning, const Plugin& plugin, const Formu
       shape_(planning.graph()[call_.spread().node].shape) {
   if (plugin.can_truncate()) truncate();
   if (const Formula* const size = call_.arguments().find("size")) {
-    const Shape asked = Shape::vector(planning.lowering->whole_number(*size, "size", 1, most_draws));
+    const Shape asked =
+        Shape::vector(planning.lowering->whole_number(*size, "size", 1, most_draws));
     if (broadcast_shape(asked, shape_) != asked) {
       fail(size->position, "size is {}, but the arguments make {}", asked.rows, shape_.described());
     }
@@ -41,7 +42,8 @@ void Distribution::truncate() {
     const NodeId node = planning_->lowering->whole_array(*given, "a bound").node;
     const std::optional<Shape> both = broadcast_shape(shape_, graph[node].shape);
     if (!both) {
-      fail(given->position, "the shapes do not fit: {} and {}", shape_.described(), graph[node].shape.described());
+      fail(given->position, "the shapes do not fit: {} and {}", shape_.described(),
+           graph[node].shape.described());
     }
     shape_ = *both;
     return node;
@@ -57,8 +59,9 @@ void Distribution::truncate() {
   t.mass = graph.map("-", {graph.map("where", {t.upper, above_low, below_high}), t.outside});
   const NodeId possible = graph.map("<", {graph.literal(0), t.mass});
   if (graph[possible].constant()) {
-    call_.require(possible, (least != nullptr ? least : greatest)->position,
-                  fmt::format("{} has no probability between this min and max", call_.plugin().name));
+    call_.require(
+        possible, (least != nullptr ? least : greatest)->position,
+        fmt::format("{} has no probability between this min and max", call_.plugin().name));
   } else {
     t.mass = graph.map("where", {possible, t.mass, graph.literal(NAN)});
   }
@@ -73,10 +76,16 @@ NodeId Distribution::plain(const std::string& name, NodeId x) {
   Graph& graph = planning_->graph();
   const Plugin& plugin = call_.plugin();
   if (const std::string* const text = plugin.formula(name)) {
-    return call_.formula(*text, {{name == "quantile" ? "u" : name == "cdf" ? "x" : "drawn", {x}}}).node;
+    return call_.formula(*text, {{name == "quantile" ? "u"
+                                  : name == "cdf"    ? "x"
+                                                     : "drawn",
+                                  {x}}})
+        .node;
   }
-  if (name == "survival" && !plugin.has(name)) return graph.map("-", {graph.literal(1), plain("cdf", x)});
-  if (name == "upper_quantile" && !plugin.has(name)) return plain("quantile", graph.map("-", {graph.literal(1), x}));
+  if (name == "survival" && !plugin.has(name))
+    return graph.map("-", {graph.literal(1), plain("cdf", x)});
+  if (name == "upper_quantile" && !plugin.has(name))
+    return plain("quantile", graph.map("-", {graph.literal(1), x}));
   return call_.invoke(name, {x});
 }
 
@@ -86,9 +95,11 @@ NodeId Distribution::drawn(NodeId u) {
   if (!truncation_) return call_.checked(plain("quantile", u));
   const Truncation& t = *truncation_;
   const NodeId share = graph.map("where", {t.upper, graph.map("-", {graph.literal(1), u}), u});
-  const NodeId tail = graph.map("minimum", {graph.map("+", {t.outside, graph.map("*", {share, t.mass})}),
-                                            graph.literal(largest_below_one)});
-  const NodeId from_below = graph.rescue(graph.map("not", {t.upper}), plain("quantile", tail), graph.literal(0));
+  const NodeId tail =
+      graph.map("minimum", {graph.map("+", {t.outside, graph.map("*", {share, t.mass})}),
+                            graph.literal(largest_below_one)});
+  const NodeId from_below =
+      graph.rescue(graph.map("not", {t.upper}), plain("quantile", tail), graph.literal(0));
   const NodeId x = graph.rescue(t.upper, plain("upper_quantile", tail), from_below);
   return call_.checked(graph.map("clip", {x, t.low, t.high}));
 }
@@ -109,9 +120,11 @@ NodeId Distribution::cdf(NodeId x) {
   if (!truncation_) return call_.checked(plain("cdf", x));
   const Truncation& t = *truncation_;
   const NodeId inside = graph.map("clip", {x, t.low, t.high});
-  const NodeId tail = graph.map("where", {t.upper, plain("survival", inside), plain("cdf", inside)});
+  const NodeId tail =
+      graph.map("where", {t.upper, plain("survival", inside), plain("cdf", inside)});
   const NodeId share = graph.map("/", {graph.map("-", {tail, t.outside}), t.mass});
-  return call_.checked(graph.map("where", {t.upper, graph.map("-", {graph.literal(1), share}), share}));
+  return call_.checked(
+      graph.map("where", {t.upper, graph.map("-", {graph.literal(1), share}), share}));
 }
 
 std::optional<NodeId> Distribution::log_probability(NodeId drawn) {
@@ -135,10 +148,15 @@ Term call_distribution_function(Planning& planning, const Formula& call) {
   const bool inverse = call.is_call("icdf");
   const Arguments arguments(call, inverse ? "D, u" : "D, x");
   const Formula& named = arguments["D"];
-  const Plugin* const plugin = named.kind == Formula::Kind::call ? planning.plan->registry->find(named.text) : nullptr;
-  if (plugin == nullptr || plugin->kind != Plugin::Kind::input || plugin->from != Plugin::From::coordinate) {
-    fail(named.position, "{} takes a scalar distribution first, as in {}(normal(0, 1), 0.9){}", call.text,
-         call.text, plugin == nullptr ? suggestion(named.text, planning.plan->registry->names(Plugin::Kind::input)) : "");
+  const Plugin* const plugin =
+      named.kind == Formula::Kind::call ? planning.plan->registry->find(named.text) : nullptr;
+  if (plugin == nullptr || plugin->kind != Plugin::Kind::input ||
+      plugin->from != Plugin::From::coordinate) {
+    fail(named.position, "{} takes a scalar distribution first, as in {}(normal(0, 1), 0.9){}",
+         call.text, call.text,
+         plugin == nullptr
+             ? suggestion(named.text, planning.plan->registry->names(Plugin::Kind::input))
+             : "");
   }
   Distribution distribution(planning, *plugin, named);
   const Term x = planning.lowering->numbers(arguments[inverse ? "u" : "x"]);
@@ -146,12 +164,15 @@ Term call_distribution_function(Planning& planning, const Formula& call) {
     fail(call.position, "the shapes do not fit: {} and {}", distribution.shape().described(),
          graph[x.node].shape.described());
   }
-  const Term spread = planning.lowering->apply(item_function("+"), {distribution.call().spread(), x}, call.position);
+  const Term spread = planning.lowering->apply(item_function("+"),
+                                               {distribution.call().spread(), x}, call.position);
   const NodeId unit = graph.map("clip", {x.node, graph.literal(0), graph.literal(1)});
-  Term result = inverse ? distribution.value(distribution.drawn(unit)) : Term{graph.narrow(distribution.cdf(x.node))};
+  Term result = inverse ? distribution.value(distribution.drawn(unit))
+                        : Term{graph.narrow(distribution.cdf(x.node))};
   // Outside its domain, or for NaN, the result is NaN whatever the plugin makes of it.
   const NodeId defined = graph.map("==", {x.node, inverse ? unit : x.node});
-  result.node = graph.map("where", {defined, result.node, graph.literal({{}, {NAN}}, graph[result.node].truth)});
+  result.node = graph.map(
+      "where", {defined, result.node, graph.literal({{}, {NAN}}, graph[result.node].truth)});
   if (graph[result.node].shape == graph[spread.node].shape) result.axes = spread.axes;
   return result;
 }

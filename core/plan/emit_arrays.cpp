@@ -21,7 +21,8 @@ double sorting_cost(i64 n) {
 
 }  // namespace
 
-std::string Emitter::declare_array(std::string_view type, const std::string& name, i64 size, int item_bytes) {
+std::string Emitter::declare_array(std::string_view type, const std::string& name, i64 size,
+                                   int item_bytes) {
   const u64 bytes = (size * item_bytes + 7) / 8 * 8;
   if (bytes <= largest_on_stack && stack_bytes + bytes <= most_stack) {
     stack_bytes += bytes;
@@ -32,16 +33,17 @@ std::string Emitter::declare_array(std::string_view type, const std::string& nam
 }
 
 Code Emitter::read(const Code& array, const Code& at) {
-  const std::string text = at.type == Type::bits ? fmt::format("gather({}, {})", array.text, at.text)
-                                                 : fmt::format("{}[{}]", array.text, at.text);
+  const std::string text = at.type == Type::bits
+                               ? fmt::format("gather({}, {})", array.text, at.text)
+                               : fmt::format("{}[{}]", array.text, at.text);
   return define(array.type, text, {array, at}, at.type == Type::bits ? 5 : 0);
 }
 
 bool Emitter::is_linear_map(const Node& node) const {
   if (node.op != Op::product || node.shape.rank != 1 || !node.wide) return false;
   const Node& matrix = (*graph_)[node.arguments[0]];
-  return matrix.constant() && matrix.shape.rank == 2 && matrix.shape.columns >= 16 && matrix.shape.rows >= 8 &&
-         matrix.shape.rows <= matrix.shape.columns;
+  return matrix.constant() && matrix.shape.rank == 2 && matrix.shape.columns >= 16 &&
+         matrix.shape.rows >= 8 && matrix.shape.rows <= matrix.shape.columns;
 }
 
 void Emitter::fill(NodeId id, const Code& array, Scope& scope, int stage) {
@@ -53,8 +55,9 @@ void Emitter::fill(NodeId id, const Code& array, Scope& scope, int stage) {
       return;
     }
     const Code vector = stored(node.arguments[1]);
-    scope.add(stage, fmt::format("multiply_items<{}, {}>({}, {}, {});", matrix.rows, matrix.columns,
-                                 arguments.table(*graph_, node.arguments[0]), vector.text, array.text),
+    scope.add(stage,
+              fmt::format("multiply_items<{}, {}>({}, {}, {});", matrix.rows, matrix.columns,
+                          arguments.table(*graph_, node.arguments[0]), vector.text, array.text),
               static_cast<double>(matrix.size()));
     return;
   }
@@ -62,29 +65,37 @@ void Emitter::fill(NodeId id, const Code& array, Scope& scope, int stage) {
     for (std::size_t k = 0; k < node.arguments.size(); ++k) {
       const Place place = loop_over(node.shape.row(), scope, stage);
       const Code value = item(node.arguments[k], node.shape.rank == 2 ? place : origin());
-      place.i.scope->add(stage, fmt::format("{}[{} + {}] = {};", array.text, k * node.shape.columns,
-                                            place.i.text, as(value, array.type)), 1);
+      place.i.scope->add(stage,
+                         fmt::format("{}[{} + {}] = {};", array.text, k * node.shape.columns,
+                                     place.i.text, as(value, array.type)),
+                         1);
     }
     return;
   }
   const Place place = loop_over(node.shape, scope, stage);
   const Code value = compute(id, place).value();
-  place.i.scope->add(stage, fmt::format("{}[{}] = {};", array.text, flat(place, node.shape).text, as(value, array.type)), 1);
+  place.i.scope->add(
+      stage,
+      fmt::format("{}[{}] = {};", array.text, flat(place, node.shape).text, as(value, array.type)),
+      1);
 }
 
 Code Emitter::stored(NodeId id) {
   const std::pair<std::string, Scope*> key(key_of(id, "whole"), nullptr);
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
   const Node& node = (*graph_)[id];
-  if (node.shape.size() > most_items) throw BadSize{node.shape.described() + " is too large to hold for each sample"};
+  if (node.shape.size() > most_items)
+    throw BadSize{node.shape.described() + " is too large to hold for each sample"};
   const std::vector<Scope*> branches = std::exchange(branches_, {});
   Code array;
   if (node.op == Op::call) {
     array = called(id);
   } else {
-    array = {fresh("array"), node.wide ? Type::wide : Type::single, &scope_for(node, {}), stage_of(id)};
+    array = {fresh("array"), node.wide ? Type::wide : Type::single, &scope_for(node, {}),
+             stage_of(id)};
     const int stage = node.op == Op::stack ? stage_of_arguments(node) : array.stage - 1;
-    array.scope->add(stage, declare_array(node.wide ? "Wide" : "Single", array.text, node.shape.size(), node.wide ? 8 : 4));
+    array.scope->add(stage, declare_array(node.wide ? "Wide" : "Single", array.text,
+                                          node.shape.size(), node.wide ? 8 : 4));
     fill(id, array, *array.scope, stage);
   }
   branches_ = branches;
@@ -92,11 +103,13 @@ Code Emitter::stored(NodeId id) {
 }
 
 Code Emitter::sorted_column(NodeId id, const Code& column) {
-  const std::pair key(key_of(id, "column " + column.text), branches_.empty() ? nullptr : branches_.back());
+  const std::pair key(key_of(id, "column " + column.text),
+                      branches_.empty() ? nullptr : branches_.back());
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
   const Node& node = (*graph_)[id];
   const i64 n = node.shape.rows;
-  if (n > most_items) throw BadSize{node.shape.described() + " is too large to sort for each sample"};
+  if (n > most_items)
+    throw BadSize{node.shape.described() + " is too large to sort for each sample"};
   Scope& scope = scope_for(node, {column});
   const int stage = stage_of_arguments(node);
   Code array{fresh("sorted"), Type::wide, &scope, stage + 1};
@@ -109,7 +122,8 @@ Code Emitter::sorted_column(NodeId id, const Code& column) {
   } else {
     const std::string keys = std::exchange(array.text, fresh("order"));
     scope.add(stage + 1, declare_array("Wide", array.text, n, sizeof(double)));
-    scope.add(stage + 1, fmt::format("order_items<{}>({}, {});", n, keys, array.text), 3 * sorting_cost(n));
+    scope.add(stage + 1, fmt::format("order_items<{}>({}, {});", n, keys, array.text),
+              3 * sorting_cost(n));
   }
   sorts_[id] += scope.runs();
   return known_[key] = array;
@@ -137,8 +151,8 @@ std::optional<Code> Emitter::search_item(NodeId id, const Place& place) {
   }
   const Code x = item(node.arguments[1], place);
   return define(Type::wide,
-                fmt::format("search<{}>({}, [&](Bits k) {{ return {}; }}, {})", node.detail == 1, among.shape.rows,
-                            reader, as(x, Type::wide)),
+                fmt::format("search<{}>({}, [&](Bits k) {{ return {}; }}, {})", node.detail == 1,
+                            among.shape.rows, reader, as(x, Type::wide)),
                 {array, column, x}, 8 * std::log2(among.shape.rows + 1));
 }
 
@@ -152,9 +166,11 @@ Code Emitter::called(NodeId id) {
   if (node.detail != 0) {
     // Inside `each`, every step has a key of its own.
     std::string key = "block.seed";
-    for (const int loop : node.loops) key = fmt::format("step_key({}, {})", key, passes_.at(loop)->counter.text);
-    opening = fmt::format("Random random({}, {}, lane_of(visit.sample, lane)); ", key,
-                          is_pilot_ ? fmt::format("pilot_streams + {}", node.detail) : std::to_string(node.detail));
+    for (const int loop : node.loops)
+      key = fmt::format("step_key({}, {})", key, passes_.at(loop)->counter.text);
+    opening = fmt::format(
+        "Random random({}, {}, lane_of(visit.sample, lane)); ", key,
+        is_pilot_ ? fmt::format("pilot_streams + {}", node.detail) : std::to_string(node.detail));
     parts.emplace_back("random");
   }
   for (std::size_t k = 0; k < node.arguments.size(); ++k) {
@@ -167,10 +183,12 @@ Code Emitter::called(NodeId id) {
                           ? fmt::format("lane_of({}, lane)", number.text)
                           : fmt::format("Vector(lane_start(&{}, lane), 1)", number.text));
     } else if (given.constant()) {
-      parts.push_back(fmt::format("Vector({}, {}, {})", arguments.table(*graph_, argument), given.shape.rows, given.shape.columns));
-    } else if (choices_->stored.contains(argument) || given.op == Op::stack || given.op == Op::call) {
-      parts.push_back(fmt::format("Vector(lane_start({}, lane), {}, {}, lane_count)", stored(argument).text,
+      parts.push_back(fmt::format("Vector({}, {}, {})", arguments.table(*graph_, argument),
                                   given.shape.rows, given.shape.columns));
+    } else if (choices_->stored.contains(argument) || given.op == Op::stack ||
+               given.op == Op::call) {
+      parts.push_back(fmt::format("Vector(lane_start({}, lane), {}, {}, lane_count)",
+                                  stored(argument).text, given.shape.rows, given.shape.columns));
     } else {
       must_store_.insert(argument);
     }
@@ -182,11 +200,14 @@ Code Emitter::called(NodeId id) {
     start += std::max<i64>(size, 1);
   }
   std::string call = fmt::format("{}({})", function.code, joined(parts));
-  if (function.result_sizes.empty()) call = fmt::format("*lane_start({}, lane) = {}", results.text, call);
+  if (function.result_sizes.empty())
+    call = fmt::format("*lane_start({}, lane) = {}", results.text, call);
   Scope& scope = *results.scope;
   scope.add(results.stage, declare_array("Wide", results.text, node.shape.rows, sizeof(double)));
   scope.add(results.stage, fmt::format("fill_items<{}>({}, 0.0);", node.shape.rows, results.text));
-  scope.add(results.stage, fmt::format("for (int lane = 0; lane < lane_count; ++lane) {{ {}{}; }}", opening, call), function.cost);
+  scope.add(results.stage,
+            fmt::format("for (int lane = 0; lane < lane_count; ++lane) {{ {}{}; }}", opening, call),
+            function.cost);
   return results;
 }
 

@@ -16,31 +16,45 @@ const Arrangement& Emitter::arrangement_of(NodeId draw) const {
   return *std::ranges::find(plan_->arrangements, draw, &Arrangement::draw);
 }
 
-std::string Emitter::cells_of(const Arrangement& arrangement) { return fmt::format("cells{}", arrangement.stream); }
+std::string Emitter::cells_of(const Arrangement& arrangement) {
+  return fmt::format("cells{}", arrangement.stream);
+}
 
 std::string Emitter::declare_cells(const Arrangement& arrangement) {
   headers.insert(arrangement.header);
   const Setup& setup = arrangement.setup;
   const i64 count = setup.fast.cell_count > 0 ? setup.fast.cell_count : setup.size;
-  return setup.fast.cells == Cells::doubles ? declare_array("Wide", cells_of(arrangement), count, 8)
-                                            : declare_array("Lanes<u32>", cells_of(arrangement), count, 4);
+  return setup.fast.cells == Cells::doubles
+             ? declare_array("Wide", cells_of(arrangement), count, 8)
+             : declare_array("Lanes<u32>", cells_of(arrangement), count, 4);
 }
 
 Code Emitter::drawn_cells(const Arrangement& arrangement) {
   const Code cells{cells_of(arrangement), Type::wide, &root_};
   if (enumerating_ || !known_.try_emplace({cells.text, nullptr}, cells).second) return cells;
   const FastPath& fast = arrangement.setup.fast;
-  const std::string stream = fmt::format("{}{}", is_pilot_ ? "pilot_streams + " : "", arrangement.stream);
-  const std::string target = fast.draws_lanes ? cells.text : fmt::format("Items(lane_start({}, lane))", cells.text);
-  const std::string call = fmt::format("{}::draw({})", arrangement.implementation,
-                                       arguments.call_arguments(*graph_, arrangement, "random, " + target));
-  const double cost = fast.cells == Cells::key ? 200 : 12 * static_cast<double>(arrangement.setup.size);
+  const std::string stream =
+      fmt::format("{}{}", is_pilot_ ? "pilot_streams + " : "", arrangement.stream);
+  const std::string target =
+      fast.draws_lanes ? cells.text : fmt::format("Items(lane_start({}, lane))", cells.text);
+  const std::string call =
+      fmt::format("{}::draw({})", arrangement.implementation,
+                  arguments.call_arguments(*graph_, arrangement, "random, " + target));
+  const double cost =
+      fast.cells == Cells::key ? 200 : 12 * static_cast<double>(arrangement.setup.size);
   root_.add(0, declare_cells(arrangement));
   if (fast.draws_lanes) {
-    root_.add(0, fmt::format("{{ RandomWords<Word> random(block.seed, {}, visit.sample); {}; }}", stream, call), cost);
+    root_.add(0,
+              fmt::format("{{ RandomWords<Word> random(block.seed, {}, visit.sample); {}; }}",
+                          stream, call),
+              cost);
   } else {
-    root_.add(0, fmt::format("for (int lane = 0; lane < lane_count; ++lane) {{ Random random(block.seed, {}, "
-                             "lane_of(visit.sample, lane)); {}; }}", stream, call), 8 * cost);
+    root_.add(0,
+              fmt::format(
+                  "for (int lane = 0; lane < lane_count; ++lane) {{ Random random(block.seed, {}, "
+                  "lane_of(visit.sample, lane)); {}; }}",
+                  stream, call),
+              8 * cost);
   }
   return cells;
 }
@@ -52,7 +66,9 @@ Code Emitter::label_item(NodeId draw, NodeId table, const Code& at) {
   const i64 labels = arrangement.setup.fast.bound;
   const i64 words = (arrangement.setup.size + 31) / 32;
   const std::string bit = fmt::format("u32({} - {})", arrangement.setup.size - 1, at.text);
-  const auto at_most = [&](i64 label) { return fmt::format("load_word({}[{} + {} / 32])", cells, label * words, bit); };
+  const auto at_most = [&](i64 label) {
+    return fmt::format("load_word({}[{} + {} / 32])", cells, label * words, bit);
+  };
 
   if (table >= 0 && (*graph_)[table].literal && (*graph_)[table].truth) {
     // A set of labels changes, from one label to the next, at some of the masks.
@@ -61,14 +77,17 @@ Code Emitter::label_item(NodeId draw, NodeId table, const Code& at) {
     for (i64 label = 0; label + 1 < labels; ++label) {
       if (chosen[label] != chosen[label + 1]) masks.push_back(at_most(label));
     }
-    return define(Type::truth, fmt::format("known(test_bit({}, {} % 32))", joined(masks, " ^ "), bit), {at}, 1);
+    return define(Type::truth,
+                  fmt::format("known(test_bit({}, {} % 32))", joined(masks, " ^ "), bit), {at}, 1);
   }
   const auto value = [&](i64 label) {
-    return as(table >= 0 ? constant_item(table, {fixed(label), fixed(0)}) : fixed(label), Type::wide);
+    return as(table >= 0 ? constant_item(table, {fixed(label), fixed(0)}) : fixed(label),
+              Type::wide);
   };
   std::string text = value(labels - 1);
   for (i64 label = labels - 2; label >= 0; --label) {
-    text = fmt::format("select(test_bit({}, {} % 32), {}, {})", at_most(label), bit, value(label), text);
+    text = fmt::format("select(test_bit({}, {} % 32), {}, {})", at_most(label), bit, value(label),
+                       text);
   }
   return define(Type::wide, text, {at}, static_cast<double>(labels));
 }
@@ -80,7 +99,9 @@ std::optional<Code> Emitter::draw_item(NodeId id, const Place& place) {
   if (node.op == Op::coordinates) {
     if (by_lane) return std::nullopt;
     uses_coordinates = true;
-    return define(Type::wide, fmt::format("point[{} + {}]", plan_->first_dimensions[node.detail], at.text), {at}, 20);
+    return define(Type::wide,
+                  fmt::format("point[{} + {}]", plan_->first_dimensions[node.detail], at.text),
+                  {at}, 20);
   }
   const Arrangement& arrangement = arrangement_of(id);
   const Code cells = drawn_cells(arrangement);
@@ -97,8 +118,10 @@ std::optional<Code> Emitter::draw_item(NodeId id, const Place& place) {
     case Cells::key:
       break;
   }
-  const Code item = define(Type::bits, fmt::format("{}::item({}, {}, {})", arrangement.implementation,
-                                                   arguments.state(arrangement), cells.text, as(at, Type::bits)), {at}, 60);
+  Code item = define(Type::bits,
+                     fmt::format("{}::item({}, {}, {})", arrangement.implementation,
+                                 arguments.state(arrangement), cells.text, as(at, Type::bits)),
+                     {at}, 60);
   if (node.bound <= (i64{1} << 52)) return item;
   return define(Type::wide, fmt::format("large_to_double({})", item.text), {item}, 4);
 }

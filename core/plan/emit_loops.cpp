@@ -17,7 +17,8 @@ bool is_plain(const Code& index) { return index.type == Type::count && index.sta
 
 std::string starting_value(const Function& function) {
   const double start = identity_of(function);
-  return std::isinf(start) ? fmt::format("{}infinity()", start < 0 ? "-" : "") : fmt::format("{:.1f}", start);
+  return std::isinf(start) ? fmt::format("{}infinity()", start < 0 ? "-" : "")
+                           : fmt::format("{:.1f}", start);
 }
 
 std::string combined(const Function& function, const std::string& a, const std::string& b) {
@@ -26,8 +27,8 @@ std::string combined(const Function& function, const std::string& a, const std::
 
 void join_threads(Scope& loop, const std::string& total, const Function& function) {
   if (!loop.divided()) return;
-  loop.afterwards(fmt::format("{0} = across_threads({0}, [](Wide x, Wide y) {{ return {1}; }});", total,
-                              combined(function, "x", "y")));
+  loop.afterwards(fmt::format("{0} = across_threads({0}, [](Wide x, Wide y) {{ return {1}; }});",
+                              total, combined(function, "x", "y")));
 }
 
 }  // namespace
@@ -61,12 +62,15 @@ std::optional<Code> Emitter::reduce_item(NodeId id, const Place& place) {
 
   const Place at{counter, place.i};
   const auto is_zero = [&](NodeId x) {
-    return (*graph_)[x].literal && (*graph_)[x].shape.rank == 0 && (*graph_)[x].value->items[0] == 0;
+    return (*graph_)[x].literal && (*graph_)[x].shape.rank == 0 &&
+           (*graph_)[x].value->items[0] == 0;
   };
   std::string next;
-  if (node.function->name == "+" && of.is_map("where") && is_zero(of.arguments[2]) && !choices_->stored.contains(terms)) {
+  if (node.function->name == "+" && of.is_map("where") && is_zero(of.arguments[2]) &&
+      !choices_->stored.contains(terms)) {
     const std::string chosen = as(operand(of.arguments[0], of.shape, at), Type::truth);
-    next = fmt::format("add_where({}, {}, {})", total, chosen, as(operand(of.arguments[1], of.shape, at), Type::wide));
+    next = fmt::format("add_where({}, {}, {})", total, chosen,
+                       as(operand(of.arguments[1], of.shape, at), Type::wide));
   } else {
     next = combined(*node.function, total, as(item(terms, at), Type::wide));
   }
@@ -89,8 +93,10 @@ std::optional<Code> Emitter::product_item(NodeId id, const Place& place) {
   const Code column = right.rank == 1 ? fixed(0) : (left.rank == 2 ? place.j : place.i);
   const Code a = item(node.arguments[0], left.rank == 2 ? Place{place.i, k} : Place{k, fixed(0)});
   const Code b = item(node.arguments[1], {k, column});
-  const std::string guard = node.detail == 1 ? fmt::format("if ({} >= {}) ", k.text, place.i.text) : "";
-  k.scope->add(stage, fmt::format("{}{}.add({}, {});", guard, sum, as(a, Type::wide), as(b, Type::wide)), 2);
+  const std::string guard =
+      node.detail == 1 ? fmt::format("if ({} >= {}) ", k.text, place.i.text) : "";
+  k.scope->add(
+      stage, fmt::format("{}{}.add({}, {});", guard, sum, as(a, Type::wide), as(b, Type::wide)), 2);
   const std::string total = fresh("total");
   k.scope->afterwards(fmt::format("Wide {} = {}.total();", total, sum));
   join_threads(*k.scope, total, item_function("+"));
@@ -110,8 +116,11 @@ std::optional<Code> Emitter::scan_item(NodeId id, const Place& place) {
   Scope& loop = *place.i.scope;
   const Code term = item(node.arguments[0], place);
   const std::string total = fresh("running");
-  loop.parent()->add(loop.stage(), fmt::format("Wide {}({});", total, starting_value(*node.function)));
-  loop.add(term.stage, fmt::format("{} = {};", total, combined(*node.function, total, as(term, Type::wide))), 1);
+  loop.parent()->add(loop.stage(),
+                     fmt::format("Wide {}({});", total, starting_value(*node.function)));
+  loop.add(term.stage,
+           fmt::format("{} = {};", total, combined(*node.function, total, as(term, Type::wide))),
+           1);
   return Code{total, Type::wide, &loop, term.stage};
 }
 
@@ -126,23 +135,28 @@ void Emitter::run_pass(const Node& node, Pass& pass) {
   }
   const auto declare_unknown = [&](const std::string& name, i64 size) {
     loop.parent()->add(loop.stage(), declare_array("Wide", name, size, sizeof(double)));
-    loop.parent()->add(loop.stage(), fmt::format("fill_items<{}>({}, not_a_number());", size, name), static_cast<double>(size));
+    loop.parent()->add(loop.stage(), fmt::format("fill_items<{}>({}, not_a_number());", size, name),
+                       static_cast<double>(size));
   };
   for (const auto& [entry, name] : pass.histories) declare_unknown(name, node.shape.rows);
-  for (const auto& [entry, distance] : furthest) declare_unknown(pass.lags[entry] = fresh("earlier"), distance);
+  for (const auto& [entry, distance] : furthest)
+    declare_unknown(pass.lags[entry] = fresh("earlier"), distance);
 
   Pass* const outer = std::exchange(passes_[node.loop], &pass);
   for (const NodeId formula : node.arguments) {
     const Code code = item(formula, origin());
     // A name of its own, since what it is made from may be overwritten at the end of the step.
-    pass.items.push_back(define(type_of((*graph_)[formula]), as(code, type_of((*graph_)[formula])), {code, pass.counter}, 0));
+    pass.items.push_back(define(type_of((*graph_)[formula]), as(code, type_of((*graph_)[formula])),
+                                {code, pass.counter}, 0));
   }
   passes_[node.loop] = outer;
   for (const auto& [entry, name] : pass.histories) {
-    loop.at_end(fmt::format("{}[{}] = {};", name, pass.counter.text, as(pass.items[entry], Type::wide)));
+    loop.at_end(
+        fmt::format("{}[{}] = {};", name, pass.counter.text, as(pass.items[entry], Type::wide)));
   }
   for (const auto& [entry, name] : pass.lags) {
-    loop.at_end(fmt::format("push_front<{}>({}, {});", furthest[entry], name, as(pass.items[entry], Type::wide)));
+    loop.at_end(fmt::format("push_front<{}>({}, {});", furthest[entry], name,
+                            as(pass.items[entry], Type::wide)));
   }
 }
 

@@ -36,7 +36,11 @@ bool is_access(Op op) {
 }  // namespace
 
 Emitter::Emitter(const Plan& plan, const Choices& choices, bool enumerating, bool is_pilot)
-    : plan_(&plan), graph_(&plan.graph), choices_(&choices), enumerating_(enumerating), is_pilot_(is_pilot) {}
+    : plan_(&plan),
+      graph_(&plan.graph),
+      choices_(&choices),
+      enumerating_(enumerating),
+      is_pilot_(is_pilot) {}
 
 Code::Type Emitter::type_of(const Node& node) {
   if (node.truth) return Type::truth;
@@ -46,28 +50,35 @@ Code::Type Emitter::type_of(const Node& node) {
 std::string Emitter::as(const Code& code, Type type) {
   if (code.type == type) return code.text;
   if (code.type == Type::count && type == Type::bits) return fmt::format("Bits({})", code.text);
-  if (code.type == Type::count) return as({fmt::format("Wide(double({}))", code.text), Type::wide}, type);
-  if (code.type == Type::bits) return as({fmt::format("small_to_double({})", code.text), Type::wide}, type);
+  if (code.type == Type::count)
+    return as({fmt::format("Wide(double({}))", code.text), Type::wide}, type);
+  if (code.type == Type::bits)
+    return as({fmt::format("small_to_double({})", code.text), Type::wide}, type);
   if (type == Type::truth) return fmt::format("to_truth({})", code.text);
   if (type == Type::bits) return fmt::format("small_to_bits({})", as(code, Type::wide));
   if (type == Type::count) return fmt::format("i64(lane_of({}, 0))", as(code, Type::wide));
-  if (code.type == Type::truth) return fmt::format("to_number<{}>({})", type == Type::wide ? "Wide" : "Single", code.text);
+  if (code.type == Type::truth)
+    return fmt::format("to_number<{}>({})", type == Type::wide ? "Wide" : "Single", code.text);
   return fmt::format("convert<{}>({})", type == Type::wide ? "double" : "float", code.text);
 }
 
 Code Emitter::flat(const Place& place, Shape shape) {
   if (shape.columns == 1) return place.i;
-  const Type type = place.i.type == Type::bits || place.j.type == Type::bits ? Type::bits : Type::count;
+  const Type type =
+      place.i.type == Type::bits || place.j.type == Type::bits ? Type::bits : Type::count;
   const std::string row = as(derived(place.i, "*", shape.columns), type);
-  return {fmt::format("({} + {})", row, as(place.j, type)), type, deeper(place.i.scope, place.j.scope),
-          std::max(place.i.stage, place.j.stage)};
+  return {fmt::format("({} + {})", row, as(place.j, type)), type,
+          deeper(place.i.scope, place.j.scope), std::max(place.i.stage, place.j.stage)};
 }
 
-Code Emitter::define(Type type, const std::string& expression, const std::vector<Code>& operands, double cost) {
+Code Emitter::define(Type type, const std::string& expression, const std::vector<Code>& operands,
+                     double cost) {
   constexpr std::array names{"Single", "Wide", "Truth", "i64", "Bits"};
   Code code{fresh("v"), type, &scope_for({}, operands)};
   for (const Code& operand : operands) code.stage = std::max(code.stage, operand.stage);
-  code.scope->add(code.stage, fmt::format("const {} {} = {};", names[static_cast<int>(type)], code.text, expression), cost);
+  code.scope->add(
+      code.stage,
+      fmt::format("const {} {} = {};", names[static_cast<int>(type)], code.text, expression), cost);
   return code;
 }
 
@@ -164,7 +175,8 @@ std::optional<Code> Emitter::compute(NodeId id, const Place& place) {
       const Shape from = (*graph_)[node.arguments[0]].shape;
       if (from.size() == 1) return item(node.arguments[0], origin());
       if (from.columns == 1) return item(node.arguments[0], {at, fixed(0)});
-      return item(node.arguments[0], {derived(at, "/", from.columns), derived(at, "%", from.columns)});
+      return item(node.arguments[0],
+                  {derived(at, "/", from.columns), derived(at, "%", from.columns)});
     }
     case Op::step:
       return passes_.at(node.loop)->counter;
@@ -174,7 +186,8 @@ std::optional<Code> Emitter::compute(NodeId id, const Place& place) {
     }
     case Op::lag: {
       const Pass& pass = *passes_.at(node.loop);
-      return read({pass.lags.at(node.detail), Type::wide, pass.counter.scope}, fixed(node.distance - 1));
+      return read({pass.lags.at(node.detail), Type::wide, pass.counter.scope},
+                  fixed(node.distance - 1));
     }
     default:
       return read(stored(id), flat(place, node.shape));
@@ -191,7 +204,8 @@ Code Emitter::constant_item(NodeId id, const Place& place) {
   } else if (at.type == Type::count) {
     at.text = fmt::format("Wide({}[{}])", arguments.numbers(*graph_, id), at.text);
   } else {
-    at = define(Type::wide, fmt::format("look_up({}, {})", arguments.table(*graph_, id), at.text), {at}, 4);
+    at = define(Type::wide, fmt::format("look_up({}, {})", arguments.table(*graph_, id), at.text),
+                {at}, 4);
   }
   at.type = Type::wide;
   if (node.truth && std::ranges::none_of(items, [](double x) { return std::isnan(x); })) {
@@ -214,7 +228,8 @@ Code Emitter::index(NodeId id, const Place& place) {
   }
   Code code = item(id, place);
   if (code.type == Type::count || code.type == Type::bits) return code;
-  const bool uniform = !node.varies && !node.recurs && place.i.type == Type::count && place.j.type == Type::count;
+  const bool uniform =
+      !node.varies && !node.recurs && place.i.type == Type::count && place.j.type == Type::count;
   const Type type = uniform ? Type::count : Type::bits;
   const bool large = !uniform && node.bound > (i64{1} << 52);
   code.text = large ? fmt::format("large_to_bits({})", as(code, Type::wide)) : as(code, type);
@@ -228,9 +243,11 @@ Code Emitter::gather_item(const Node& node, const Place& place) {
   const Node& from = (*graph_)[source];
   if (from.shape.rank == 2) {
     const bool one_row = (*graph_)[by].shape.rank == 0;
-    return item(source, {index(by, one_row ? origin() : Place{place.i, fixed(0)}), one_row ? place.i : place.j});
+    return item(source, {index(by, one_row ? origin() : Place{place.i, fixed(0)}),
+                         one_row ? place.i : place.j});
   }
-  if (from.constant() && graph_->is_labelling(by) && place.i.type == Type::count) return label_item(by, source, place.i);
+  if (from.constant() && graph_->is_labelling(by) && place.i.type == Type::count)
+    return label_item(by, source, place.i);
   return item(source, {index(by, place), fixed(0)});
 }
 
@@ -244,11 +261,13 @@ Code Emitter::map_item(const Node& node, const Place& place) {
   for (const NodeId argument : node.arguments) {
     const bool chooses = function.name == "where" && (operands.empty() || node.truth);
     operands.push_back(operand(argument, node.shape, place));
-    const std::string text = as(operands.back(), function.has(Function::takes_truths) || chooses ? Type::truth : number);
+    const std::string text =
+        as(operands.back(), function.has(Function::takes_truths) || chooses ? Type::truth : number);
     texts.push_back(by_lane ? fmt::format("lane_of({}, lane)", text) : text);
   }
   std::string expression = fmt::vformat(function.code, texts);
-  if (by_lane) expression = fmt::format("from_lanes<double>([&](int lane) {{ return {}; }})", expression);
+  if (by_lane)
+    expression = fmt::format("from_lanes<double>([&](int lane) {{ return {}; }})", expression);
   return define(type_of(node), expression, operands, function.cost);
 }
 
@@ -256,7 +275,8 @@ std::optional<Code> Emitter::rescue_item(NodeId id, const Place& place) {
   if (place.i.stage > 0 || place.j.stage > 0) return std::nullopt;
   const Node& node = (*graph_)[id];
   const int stage = stage_of_arguments(node);
-  const std::string needed = as(operand(node.arguments[0], node.shape, place), Type::truth) + ".holds";
+  const std::string needed =
+      as(operand(node.arguments[0], node.shape, place), Type::truth) + ".holds";
   const std::string fast = as(operand(node.arguments[2], node.shape, place), Type::wide);
   Scope& scope = scope_for(node, {place.i, place.j});
   const std::string result = fresh("r");
@@ -283,7 +303,8 @@ double Emitter::item_cost(NodeId id) {
   } else if (node.op == Op::draw) {
     cost = arrangement_of(id).setup.fast.cells == FastPath::Cells::key ? 60 : 0;
   } else if (node.op == Op::gather) {
-    cost += (*graph_)[node.arguments[1]].varies && !graph_->is_labelling(node.arguments[1]) ? 5 : 0.5;
+    cost +=
+        (*graph_)[node.arguments[1]].varies && !graph_->is_labelling(node.arguments[1]) ? 5 : 0.5;
   } else if (node.op == Op::reduce || node.op == Op::product) {
     cost = (cost + 1) * static_cast<double>((*graph_)[node.arguments.back()].shape.rows);
   } else if (!is_access(node.op)) {
@@ -298,12 +319,15 @@ std::set<NodeId> Emitter::more_to_store() {
   for (auto entry = computed_.rbegin(); entry != computed_.rend(); ++entry) {
     const auto& [id, count] = *entry;
     const Node& node = (*graph_)[id];
-    if (node.shape.rank == 0 || node.shape.size() > most_items || (is_access(node.op) && node.op != Op::draw)) continue;
+    if (node.shape.rank == 0 || node.shape.size() > most_items ||
+        (is_access(node.op) && node.op != Op::draw))
+      continue;
     double passes = 1;
     for (const int loop : node.loops) passes *= loop_steps_.at(loop);
     double times = count / passes / static_cast<double>(node.shape.size());
     // Reading one item of a column sorts all of it.
-    if (node.op == Op::sort || node.op == Op::order) times = sorts_[id] / passes / static_cast<double>(node.shape.columns);
+    if (node.op == Op::sort || node.op == Op::order)
+      times = sorts_[id] / passes / static_cast<double>(node.shape.columns);
     // A long array is cheaper to compute again a few times than to send to memory.
     const bool worthwhile = node.shape.size() <= 1024 ? times > 1.5 : times > 8;
     if (worthwhile && (times - 1) * item_cost(id) > 4) return {id};

@@ -93,7 +93,8 @@ class Emitter {
   std::optional<Code> rescue_item(NodeId id, const Place& place);
   Code fixed(i64 n) { return {std::to_string(n), Code::Type::count, &root_}; }
   static Code::Type type_of(const Node& node);
-  Code define(Code::Type type, const std::string& expression, const std::vector<Code>& operands, double cost);
+  Code define(Code::Type type, const std::string& expression, const std::vector<Code>& operands,
+              double cost);
   std::string fresh(std::string_view stem) { return fmt::format("{}{}", stem, names_++); }
   /// The innermost scope of the operands, of the passes that the node is in, and of any branch.
   Scope& scope_for(const Node& node, const std::vector<Code>& operands);
@@ -111,7 +112,8 @@ class Emitter {
   bool is_in_step(const Node& node, const Place& place);
 
   // emit_arrays.cpp
-  std::string declare_array(std::string_view type, const std::string& name, i64 size, int item_bytes);
+  std::string declare_array(std::string_view type, const std::string& name, i64 size,
+                            int item_bytes);
   Code stored(NodeId id);
   /// Whether it is a constant matrix times a vector, of a size worth computing in blocks of rows.
   bool is_linear_map(const Node& node) const;

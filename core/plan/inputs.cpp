@@ -20,7 +20,8 @@ std::size_t input_named(const Experiment& experiment, const Named& name) {
   for (const Entry& input : experiment.inputs) names.push_back(input.name);
   const auto found = std::ranges::find(names, name.name);
   if (found == names.end()) {
-    fail(name.position, "'{}' is not an input{}", printable(name.name), suggestion(name.name, names, "inputs"));
+    fail(name.position, "'{}' is not an input{}", printable(name.name),
+         suggestion(name.name, names, "inputs"));
   }
   return found - names.begin();
 }
@@ -41,7 +42,8 @@ Inputs::Inputs(Planning& planning)
     : planning_(&planning), plan_(planning.plan), dimensions_(plan_->experiment.inputs.size()) {
   std::set<std::size_t> named;
   for (const Correlation& correlation : plan_->experiment.correlations) {
-    if (plan_->enumerates()) fail(correlation.first.position, "correlated inputs cannot be enumerated");
+    if (plan_->enumerates())
+      fail(correlation.first.position, "correlated inputs cannot be enumerated");
     named.insert(input_named(plan_->experiment, correlation.first));
     named.insert(input_named(plan_->experiment, correlation.second));
   }
@@ -51,7 +53,8 @@ Inputs::Inputs(Planning& planning)
 
 std::map<std::string, std::set<std::string>> Inputs::correlation_reads() const {
   std::set<std::string> names;
-  for (const Correlation& correlation : plan_->experiment.correlations) collect_names(correlation.rho, names);
+  for (const Correlation& correlation : plan_->experiment.correlations)
+    collect_names(correlation.rho, names);
   std::map<std::string, std::set<std::string>> reads;
   for (const std::size_t index : correlated_) reads[plan_->experiment.inputs[index].name] = names;
   return reads;
@@ -59,33 +62,41 @@ std::map<std::string, std::set<std::string>> Inputs::correlation_reads() const {
 
 NodeId Inputs::coordinates(std::size_t index, Shape shape) {
   dimensions_[index] = shape.size();
-  return plan_->graph.add({.op = Op::coordinates, .shape = shape, .detail = static_cast<i64>(index), .wide = true});
+  return plan_->graph.add(
+      {.op = Op::coordinates, .shape = shape, .detail = static_cast<i64>(index), .wide = true});
 }
 
 NodeId Inputs::correlated_coordinate(std::size_t index) {
   Graph& graph = plan_->graph;
   const auto n = static_cast<i64>(correlated_.size());
-  const auto place = [&](std::size_t input) { return std::ranges::find(correlated_, input) - correlated_.begin(); };
+  const auto place = [&](std::size_t input) {
+    return std::ranges::find(correlated_, input) - correlated_.begin();
+  };
   if (!copula_) {
     Value matrix{Shape::matrix(n, n), std::vector<double>(n * n, NAN)};
     for (const Correlation& one : plan_->experiment.correlations) {
       const i64 i = place(input_named(plan_->experiment, one.first));
       const i64 j = place(input_named(plan_->experiment, one.second));
       const Term rho = planning_->lowering->constant(one.rho, "a correlation");
-      const double r = graph[rho.node].shape.rank == 0 && !rho.is_text() ? graph[rho.node].value->items[0] : NAN;
-      if (!(std::fabs(r) <= 1)) fail(one.rho.position, "a correlation must be a number from -1 to 1");
+      const double r =
+          graph[rho.node].shape.rank == 0 && !rho.is_text() ? graph[rho.node].value->items[0] : NAN;
+      if (!(std::fabs(r) <= 1))
+        fail(one.rho.position, "a correlation must be a number from -1 to 1");
       if (i == j) fail(one.second.position, "an input cannot be correlated with itself");
-      if (!std::isnan(matrix.items[i * n + j])) fail(one.first.position, "this pair is given twice");
+      if (!std::isnan(matrix.items[i * n + j]))
+        fail(one.first.position, "this pair is given twice");
       matrix.items[i * n + j] = matrix.items[j * n + i] = r;
     }
     for (i64 at = 0; at < n * n; ++at) {
       if (std::isnan(matrix.items[at])) matrix.items[at] = at % (n + 1) == 0 ? 1 : 0;
     }
-    const NodeId factor = graph.data(covariance_factor(matrix, Factoring::triangular, "the matrix of correlations",
-                                                       plan_->experiment.correlations[0].first.position));
+    const NodeId factor =
+        graph.data(covariance_factor(matrix, Factoring::triangular, "the matrix of correlations",
+                                     plan_->experiment.correlations[0].first.position));
     const Graph::Widened widened(graph);
     std::vector<NodeId> normals;
-    for (const std::size_t input : correlated_) normals.push_back(graph.map("norminv", {coordinates(input, {})}));
+    for (const std::size_t input : correlated_)
+      normals.push_back(graph.map("norminv", {coordinates(input, {})}));
     const NodeId u = graph.map("normcdf", {graph.product(factor, graph.stack(normals))});
     copula_ = graph.map("minimum", {u, graph.literal(largest_below_one)});
   }
@@ -95,8 +106,11 @@ NodeId Inputs::correlated_coordinate(std::size_t index) {
 NodeId Inputs::add_arrangement(std::size_t index, Arrangement arrangement, Shape shape) {
   Graph& graph = plan_->graph;
   const FastPath& fast = arrangement.setup.fast;
-  const NodeId draw = graph.add(
-      {.op = Op::draw, .shape = shape, .detail = static_cast<i64>(index), .wide = true, .bound = fast.bound});
+  const NodeId draw = graph.add({.op = Op::draw,
+                                 .shape = shape,
+                                 .detail = static_cast<i64>(index),
+                                 .wide = true,
+                                 .bound = fast.bound});
   if (fast.cells == FastPath::Cells::label_masks) graph.label_counts[draw] = fast.label_counts;
   if (fast.is_permutation) graph.permutations.insert(draw);
   arrangement.draw = draw;
@@ -117,16 +131,20 @@ NodeId Inputs::add_digits(std::size_t index, NodeId low, NodeId high, Shape shap
   digits.setup.cases = 1;
   for (std::size_t i = 0; i < lows.size(); ++i) digits.setup.cases *= 1.0L + highs[i] - lows[i];
   digits.setup.keep_state(digits::State{digits.setup.table(lows), digits.setup.table(highs)});
-  if (std::ranges::min(lows) >= 0) digits.setup.fast.bound = std::lround(std::ranges::max(highs)) + 1;
+  if (std::ranges::min(lows) >= 0)
+    digits.setup.fast.bound = std::lround(std::ranges::max(highs)) + 1;
   return add_arrangement(index, std::move(digits), shape);
 }
 
-void Inputs::count(const Variable& variable, const Position& position, long double cases, bool equally_likely) {
+void Inputs::count(const Variable& variable, const Position& position, long double cases,
+                   bool equally_likely) {
   cases_ = cases == 0 || cases_ == 0 ? 0 : cases_ * cases;
   if (!plan_->enumerates()) return;
   if (cases == 0) {
-    fail(position, "'{}' cannot be enumerated: this {} has no finite list of values that is known "
-         "before the run; use a discrete input, or sampler: {}", variable.name, variable.plugin, default_sampler());
+    fail(position,
+         "'{}' cannot be enumerated: this {} has no finite list of values that is known "
+         "before the run; use a discrete input, or sampler: {}",
+         variable.name, variable.plugin, default_sampler());
   }
   if (equally_likely || !variable.term.log_probability) {
     log_equal_weight_ -= static_cast<double>(std::log(cases));
@@ -137,17 +155,19 @@ void Inputs::count(const Variable& variable, const Position& position, long doub
   plan_->log_weight = plan_->log_weight ? graph.map("+", {*plan_->log_weight, own}) : own;
 }
 
-void Inputs::lower_distribution(std::size_t index, const Plugin& plugin, const Formula& call, Variable& variable) {
+void Inputs::lower_distribution(std::size_t index, const Plugin& plugin, const Formula& call,
+                                Variable& variable) {
   Graph& graph = plan_->graph;
   Distribution distribution(*planning_, plugin, call);
   const Shape shape = distribution.shape();
   const bool correlated = std::ranges::count(correlated_, index) > 0;
   if (correlated && shape.rank != 0) {
-    fail(call.position, "'{}' is in correlations, so it must be a single number, not {}", variable.name,
-         shape.described());
+    fail(call.position, "'{}' is in correlations, so it must be a single number, not {}",
+         variable.name, shape.described());
   }
   variable.sources = {coordinates(index, shape)};
-  NodeId drawn = distribution.drawn(correlated ? correlated_coordinate(index) : variable.sources[0]);
+  NodeId drawn =
+      distribution.drawn(correlated ? correlated_coordinate(index) : variable.sources[0]);
   if (!correlated && distribution.is_constant()) variable.independent = drawn;
 
   long double cases = 0;
@@ -157,7 +177,8 @@ void Inputs::lower_distribution(std::size_t index, const Plugin& plugin, const F
     const NodeId choices = graph.map("+", {graph.map("-", {high, low}), graph.literal(1)});
     cases = 1;
     for (const double one : graph[choices].value->items) cases *= one;
-    if (std::ranges::min(graph[low].value->items) >= 0 && std::ranges::max(graph[high].value->items) <= 1) {
+    if (std::ranges::min(graph[low].value->items) >= 0 &&
+        std::ranges::max(graph[high].value->items) <= 1) {
       planning_->lowering->binary_inputs.insert(drawn);
     }
     if (plan_->enumerates()) {
@@ -172,23 +193,30 @@ void Inputs::lower_distribution(std::size_t index, const Plugin& plugin, const F
   if (const std::optional<NodeId> each = distribution.log_probability(drawn)) {
     variable.term.log_probability = total(graph, *each);
   }
-  const bool fixed = variable.term.log_probability && graph[*variable.term.log_probability].constant();
+  const bool fixed =
+      variable.term.log_probability && graph[*variable.term.log_probability].constant();
   const std::string* const uniform = plugin.formula("equally_likely");
-  const SharedValue said = uniform != nullptr ? graph[distribution.call().formula(*uniform).node].value : nullptr;
-  count(variable, call.position, cases, fixed || (said && std::ranges::count(said->items, 1.0) == said->shape.size()));
+  const SharedValue said =
+      uniform != nullptr ? graph[distribution.call().formula(*uniform).node].value : nullptr;
+  count(variable, call.position, cases,
+        fixed || (said && std::ranges::count(said->items, 1.0) == said->shape.size()));
 }
 
-void Inputs::lower_array(std::size_t index, const Plugin& plugin, const Formula& call, Variable& variable) {
+void Inputs::lower_array(std::size_t index, const Plugin& plugin, const Formula& call,
+                         Variable& variable) {
   Graph& graph = plan_->graph;
   if (std::ranges::count(correlated_, index) > 0) {
-    fail(call.position, "'{}' is in correlations, so it must have a scalar distribution", variable.name);
+    fail(call.position, "'{}' is in correlations, so it must have a scalar distribution",
+         variable.name);
   }
   PluginCall bound(*planning_, plugin, call);
   Setup setup;
   setup.seed = plan_->experiment.seed;
   setup.enumerating = plan_->enumerates();
-  if (const std::string* const size = plugin.formula("size")) setup.size = bound.whole_formula(*size, "the size");
-  if (const std::string* const cases = plugin.formula("cases"); cases != nullptr && setup.enumerating) {
+  if (const std::string* const size = plugin.formula("size"))
+    setup.size = bound.whole_formula(*size, "the size");
+  if (const std::string* const cases = plugin.formula("cases");
+      cases != nullptr && setup.enumerating) {
     setup.cases = bound.whole_formula(*cases, "the number of cases");
   }
   Arrangement arrangement{bound.prepare(std::move(setup))};
@@ -196,7 +224,8 @@ void Inputs::lower_array(std::size_t index, const Plugin& plugin, const Formula&
   const Shape shape = Shape::vector(arrangement.setup.size);
   const bool is_stored = arrangement.setup.fast.cells != FastPath::Cells::key;
   if (shape.rows < 1 || (is_stored && shape.rows > most_items)) {
-    fail(call.position, "{} must give from 1 to {} items, not {}", plugin.name, with_commas(most_items), shape.rows);
+    fail(call.position, "{} must give from 1 to {} items, not {}", plugin.name,
+         with_commas(most_items), shape.rows);
   }
   const long double cases = plugin.has("unrank") ? arrangement.setup.cases : 0;
   const auto formula_for = [&](const std::string& key, const std::string& prepared) {
@@ -212,10 +241,12 @@ void Inputs::lower_array(std::size_t index, const Plugin& plugin, const Formula&
   } else {
     variable.sources = {coordinates(index, shape)};
     bindings["u"] = {variable.sources[0]};
-    if (value.empty()) bindings["drawn"] = {bound.invoke_once("draw", variable.sources[0], {shape.rows}, 0)};
+    if (value.empty())
+      bindings["drawn"] = {bound.invoke_once("draw", variable.sources[0], {shape.rows}, 0)};
   }
   variable.term = bound.formula(value.empty() ? "drawn" : value, bindings);
-  if (plugin.from == Plugin::From::coordinates) variable.term.node = graph.narrow(variable.term.node);
+  if (plugin.from == Plugin::From::coordinates)
+    variable.term.node = graph.narrow(variable.term.node);
   if (!logprob.empty()) {
     variable.term.log_probability = bound.formula(logprob, bindings).node;
   } else if (cases > 0 && std::isfinite(cases)) {
@@ -227,13 +258,15 @@ void Inputs::lower_array(std::size_t index, const Plugin& plugin, const Formula&
 void Inputs::lower(std::size_t index, Variable& variable) {
   const Formula& written = plan_->experiment.inputs[index].formula;
   const Formula call = as_call(written);
-  const Plugin* const plugin = call.kind == Formula::Kind::call ? plan_->registry->find(call.text) : nullptr;
+  const Plugin* const plugin =
+      call.kind == Formula::Kind::call ? plan_->registry->find(call.text) : nullptr;
   if (plugin == nullptr || plugin->kind != Plugin::Kind::input) {
     const std::string advice = suggestion(call.text, plan_->registry->names(Plugin::Kind::input));
     if (call.kind == Formula::Kind::call && !advice.empty()) {
       fail(call.position, "unknown distribution '{}'{}", call.text, advice);
     }
-    fail(call.position, "an input is one draw, such as uniform(0, 1); put formulas in model and "
+    fail(call.position,
+         "an input is one draw, such as uniform(0, 1); put formulas in model and "
          "fixed values in data ('tombola list' names the distributions)");
   }
   variable.plugin = plugin->name;
@@ -253,13 +286,15 @@ void Inputs::finish() {
     plan_->first_dimensions.push_back(plan_->dimensions);
     plan_->dimensions += dimensions_[index];
     if (plan_->dimensions > most_dimensions) {
-      fail(plan_->experiment.inputs[index].position, "a sample may draw {} numbers at most", with_commas(most_dimensions));
+      fail(plan_->experiment.inputs[index].position, "a sample may draw {} numbers at most",
+           with_commas(most_dimensions));
     }
   }
   for (auto& entry : arrangements_) plan_->arrangements.push_back(std::move(entry.second));
   plan_->cases = cases_;
   if (plan_->log_weight) {
-    plan_->log_weight = plan_->graph.map("+", {*plan_->log_weight, plan_->graph.data({{}, {log_equal_weight_}})});
+    plan_->log_weight =
+        plan_->graph.map("+", {*plan_->log_weight, plan_->graph.data({{}, {log_equal_weight_}})});
   }
 }
 

@@ -17,14 +17,17 @@ class Inputs {
   void finish();
 
  private:
-  void lower_distribution(std::size_t index, const Plugin& plugin, const Formula& call, Variable& variable);
-  void lower_array(std::size_t index, const Plugin& plugin, const Formula& call, Variable& variable);
+  void lower_distribution(std::size_t index, const Plugin& plugin, const Formula& call,
+                          Variable& variable);
+  void lower_array(std::size_t index, const Plugin& plugin, const Formula& call,
+                   Variable& variable);
   NodeId coordinates(std::size_t index, Shape shape);
   NodeId correlated_coordinate(std::size_t index);
   NodeId add_arrangement(std::size_t index, Arrangement arrangement, Shape shape);
   NodeId add_digits(std::size_t index, NodeId low, NodeId high, Shape shape);
   /// Notes an input's share in the number and the probability of cases.
-  void count(const Variable& variable, const Position& position, long double cases, bool equally_likely);
+  void count(const Variable& variable, const Position& position, long double cases,
+             bool equally_likely);
 
   Planning* planning_;
   Plan* plan_;

@@ -22,7 +22,8 @@ template <class T> void append(std::vector<char>& bytes, const T& item) {
 std::string KernelArguments::numbers(const Graph& graph, NodeId id) {
   const std::vector<double>& items = graph[id].value->items;
   if (!number_places_.contains(id)) {
-    if (items.size() > longest_inside || numbers_.size() + items.size() > most_numbers) return table(graph, id);
+    if (items.size() > longest_inside || numbers_.size() + items.size() > most_numbers)
+      return table(graph, id);
     number_places_[id] = numbers_.size();
     numbers_.insert(numbers_.end(), items.begin(), items.end());
   }
@@ -50,28 +51,32 @@ std::string KernelArguments::state(const Prepared& prepared) {
   return fmt::format("a.state{}", std::ranges::find(states_, &prepared) - states_.begin());
 }
 
-std::string KernelArguments::call_arguments(const Graph& graph, const Prepared& prepared, const std::string& leading) {
+std::string KernelArguments::call_arguments(const Graph& graph, const Prepared& prepared,
+                                            const std::string& leading) {
   std::vector<std::string> parts{leading};
   if (!prepared.setup.state.empty()) parts.insert(parts.begin(), state(prepared));
   for (std::size_t k = 0; k < prepared.arguments.size(); ++k) {
     const NodeId id = prepared.arguments[k];
     parts.push_back(prepared.takes[k] == 'n'
                         ? numbers(graph, id) + "[0]"
-                        : fmt::format("Vector({}, {}, {})", table(graph, id), graph[id].shape.rows, graph[id].shape.columns));
+                        : fmt::format("Vector({}, {}, {})", table(graph, id), graph[id].shape.rows,
+                                      graph[id].shape.columns));
   }
   return joined(parts);
 }
 
 std::string KernelArguments::declaration() const {
-  std::string text = fmt::format("struct Arguments {{\n  double numbers[{}];\n  const double* tables[{}];\n",
-                                 numbers_.size() + 1, tables_.size() + 1);
+  std::string text =
+      fmt::format("struct Arguments {{\n  double numbers[{}];\n  const double* tables[{}];\n",
+                  numbers_.size() + 1, tables_.size() + 1);
   for (std::size_t k = 0; k < states_.size(); ++k) {
     text += fmt::format("  alignas(8) {}::State state{};\n", states_[k]->scope, k);
   }
   return text + "};\n";
 }
 
-std::vector<char> KernelArguments::bytes(const std::function<const void*(const KernelTable&)>& place) const {
+std::vector<char> KernelArguments::bytes(
+    const std::function<const void*(const KernelTable&)>& place) const {
   // Each array has a spare item, since C++ has no arrays of none.
   std::vector<char> bytes;
   for (const double x : numbers_) append(bytes, x);

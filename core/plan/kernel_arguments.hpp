@@ -20,7 +20,8 @@ class KernelArguments {
 
   /// Wraps `leading` in what a sampler's or arrangement's functions take: the state before it, or
   /// else the parameters after it.
-  std::string call_arguments(const Graph& graph, const Prepared& prepared, const std::string& leading);
+  std::string call_arguments(const Graph& graph, const Prepared& prepared,
+                             const std::string& leading);
   std::string state(const Prepared& prepared);
 
   std::string declaration() const;

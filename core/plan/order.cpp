@@ -26,7 +26,8 @@ class Components {
     std::size_t lowest = number_[k] = ++count_;
     stack_.push_back(k);
     for (const std::size_t other : (*reads_)[k]) {
-      if (!done_[other]) lowest = std::min(lowest, number_[other] == 0 ? visit(other) : number_[other]);
+      if (!done_[other])
+        lowest = std::min(lowest, number_[other] == 0 ? visit(other) : number_[other]);
     }
     if (lowest == number_[k]) {
       std::vector<std::size_t>& group = groups.emplace_back();
@@ -53,18 +54,21 @@ std::vector<std::vector<std::size_t>> evaluation_order(
     const std::vector<const Entry*>& entries,
     const std::map<std::string, std::set<std::string>>& also_reads) {
   if (entries.size() > most_names) {
-    fail(entries[most_names]->position, "an experiment may have {} names; use vectors", with_commas(most_names));
+    fail(entries[most_names]->position, "an experiment may have {} names; use vectors",
+         with_commas(most_names));
   }
   std::map<std::string, std::size_t> places;
   for (const Entry* const entry : entries) places.emplace(entry->name, places.size());
   std::vector<std::vector<std::size_t>> reads;
   for (const Entry* const entry : entries) {
     std::set<std::string> names;
-    if (const auto more = also_reads.find(entry->name); more != also_reads.end()) names = more->second;
+    if (const auto more = also_reads.find(entry->name); more != also_reads.end())
+      names = more->second;
     collect_names(entry->formula, names);
     reads.emplace_back();
     for (const std::string& name : names) {
-      if (const auto found = places.find(name); found != places.end()) reads.back().push_back(found->second);
+      if (const auto found = places.find(name); found != places.end())
+        reads.back().push_back(found->second);
     }
   }
 
@@ -74,12 +78,15 @@ std::vector<std::vector<std::size_t>> evaluation_order(
     const bool cyclic = group.size() > 1 || std::ranges::count(reads[group[0]], group[0]) > 0;
     if (!cyclic || std::ranges::all_of(group, is_loop)) continue;
     const Entry& first = *entries[*std::ranges::find_if_not(group, is_loop)];
-    if (group.size() == 1) fail(first.position, "'{}' is defined by itself, which is a cycle", first.name);
+    if (group.size() == 1)
+      fail(first.position, "'{}' is defined by itself, which is a cycle", first.name);
     std::vector<std::string> names;
     names.reserve(group.size());
     for (const std::size_t k : group) names.push_back("'" + entries[k]->name + "'");
-    fail(first.position, "{} are defined by each other, which is a cycle; only entries that are "
-         "calls of each may do that", joined(names));
+    fail(first.position,
+         "{} are defined by each other, which is a cycle; only entries that are "
+         "calls of each may do that",
+         joined(names));
   }
   return groups;
 }

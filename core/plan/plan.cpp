@@ -19,7 +19,10 @@ using Section = Variable::Section;
 class Planner : public Surroundings {
  public:
   Planner(Plan& plan, DataFiles& files)
-      : plan_(&plan), files_(&files), lowering_(plan.graph, plan.texts, *this), planning_{&plan, &lowering_} {}
+      : plan_(&plan),
+        files_(&files),
+        lowering_(plan.graph, plan.texts, *this),
+        planning_{&plan, &lowering_} {}
 
   void run() {
     Sampling sampling(planning_);
@@ -34,7 +37,8 @@ class Planner : public Surroundings {
     sampling.prepare_sampler();
     // Tables point into the lowering, which ends here.
     for (Variable& variable : plan_->variables) {
-      if (variable.term.record && variable.term.record->described() == "a table") variable.term.record = nullptr;
+      if (variable.term.record && variable.term.record->described() == "a table")
+        variable.term.record = nullptr;
     }
   }
 
@@ -50,9 +54,11 @@ class Planner : public Surroundings {
     if (plugin != nullptr && plugin->kind == Plugin::Kind::function) {
       return call_function_plugin(planning_, *plugin, call);
     }
-    if (call.is_call("cdf") || call.is_call("icdf")) return call_distribution_function(planning_, call);
+    if (call.is_call("cdf") || call.is_call("icdf"))
+      return call_distribution_function(planning_, call);
     if (!DataFiles::reads_file(call)) return std::nullopt;
-    if (section_ != Section::data) fail(call.position, "{} reads a file, so it belongs in data", call.text);
+    if (section_ != Section::data)
+      fail(call.position, "{} reads a file, so it belongs in data", call.text);
     return files_->read(lowering_, call);
   }
 
@@ -69,10 +75,14 @@ class Planner : public Surroundings {
   void refuse_misplaced(const Formula& call) const override {
     const Plugin* const plugin = plan_->registry->find(call.text);
     if (plugin != nullptr && plugin->kind == Plugin::Kind::input) {
-      fail(call.position, "{} is a random draw: give it a name of its own in inputs, and use that name here", call.text);
+      fail(call.position,
+           "{} is a random draw: give it a name of its own in inputs, and use that name here",
+           call.text);
     }
     if (find_reducer_kind(call.text) != nullptr) {
-      fail(call.position, "{} reduces over samples, so it can only be the outermost call of an entry in outputs", call.text);
+      fail(call.position,
+           "{} reduces over samples, so it can only be the outermost call of an entry in outputs",
+           call.text);
     }
   }
 
@@ -89,7 +99,8 @@ class Planner : public Surroundings {
         plan_->variables.push_back({{entry.name, entry.position}, section});
       }
     }
-    for (const std::vector<std::size_t>& group : evaluation_order(entries, inputs.correlation_reads())) {
+    for (const std::vector<std::size_t>& group :
+         evaluation_order(entries, inputs.correlation_reads())) {
       Variable& first = plan_->variables[group[0]];
       const Formula& formula = entries[group[0]]->formula;
       section_ = first.section;
@@ -120,7 +131,9 @@ class Planner : public Surroundings {
     Term& term = variable.term;
     if (variable.section != Section::data || term.record) return;
     if (!plan_->graph[term.node].constant() || term.is_selection()) {
-      fail(variable.position, "'{}' depends on something random, but data is computed once; move it to model", variable.name);
+      fail(variable.position,
+           "'{}' depends on something random, but data is computed once; move it to model",
+           variable.name);
     }
     term.node = plan_->graph.as_data(term.node);
   }
@@ -143,8 +156,10 @@ NodeId Plan::more_coordinates(Shape shape) {
 }
 
 std::unique_ptr<Plan> make_plan(const Experiment& experiment) {
-  auto plan = std::make_unique<Plan>(Plan{.experiment = experiment, .registry = std::make_shared<Registry>()});
-  for (const Named& header : experiment.plugins) plan->registry->load(experiment.resolve(header.name), header.position);
+  auto plan = std::make_unique<Plan>(
+      Plan{.experiment = experiment, .registry = std::make_shared<Registry>()});
+  for (const Named& header : experiment.plugins)
+    plan->registry->load(experiment.resolve(header.name), header.position);
   DataFiles files(plan->experiment);
   for (bool settled = false; !settled;) {
     // Moving the experiment keeps its formulas where they are, which is how tables are known again.
@@ -159,11 +174,7 @@ std::unique_ptr<Plan> make_plan(const Experiment& experiment) {
     }
   }
   plan->data_files = files.summary();
-  for (const DataFile& file : plan->data_files) {
-    if (file.dropped == 0) continue;
-    plan->warn({}, fmt::format("dropped {} with missing values from {}, leaving {}", counted(file.dropped, "row"),
-                               printable(file.name), with_commas(file.rows)));
-  }
+  std::ranges::move(files.warnings(), std::back_inserter(plan->warnings));
   return plan;
 }
 

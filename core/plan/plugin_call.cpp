@@ -72,11 +72,14 @@ void PluginCall::bind_parameter(const Parameter& parameter) {
   }
   if (given == nullptr && !parameter.fallback) return;
   const std::string what = fmt::format("the {} of {}", parameter.name, plugin_->name);
-  const Term term = given != nullptr ? lowering.whole_array(*given, what) : formula(*parameter.fallback);
+  const Term term =
+      given != nullptr ? lowering.whole_array(*given, what) : formula(*parameter.fallback);
   bindings_[parameter.name] = term;
   if (parameter.type == Parameter::Type::vector) return;
-  if (term.is_text()) fail(arguments_.position(parameter.name), "{} must be a number, not text", what);
-  spread_ = lowering.apply(item_function("+"), {spread_, term}, arguments_.position(parameter.name));
+  if (term.is_text())
+    fail(arguments_.position(parameter.name), "{} must be a number, not text", what);
+  spread_ =
+      lowering.apply(item_function("+"), {spread_, term}, arguments_.position(parameter.name));
 }
 
 void PluginCall::check(const std::string& condition, const std::string& cause) {
@@ -93,17 +96,20 @@ void PluginCall::check(const std::string& condition, const std::string& cause) {
     values.push_back(fmt::format("{} is {}", parameter.name, number_text(node.value->items[0])));
   }
   require(formula(condition).node, *where,
-          fmt::format("{}: {}{}{}", plugin_->name, cause, values.empty() ? "" : ", but ", joined(values, " and ")));
+          fmt::format("{}: {}{}{}", plugin_->name, cause, values.empty() ? "" : ", but ",
+                      joined(values, " and ")));
 }
 
 void PluginCall::require(NodeId condition, const Position& position, std::string_view cause) {
   Graph& graph = planning_->graph();
   if (const SharedValue& known = graph[condition].value) {
-    if (std::ranges::all_of(known->items, [](double x) { return x != 0 && !std::isnan(x); })) return;
+    if (std::ranges::all_of(known->items, [](double x) { return x != 0 && !std::isnan(x); }))
+      return;
     fail(position, "{}", cause);
   }
   // A condition on a vector parameter concerns every item drawn.
-  if (broadcast_shape(graph[condition].shape, graph[spread_.node].shape) != graph[spread_.node].shape) {
+  if (broadcast_shape(graph[condition].shape, graph[spread_.node].shape) !=
+      graph[spread_.node].shape) {
     condition = graph.reduce("minimum", graph.flatten(condition));
   }
   valid_ = valid_ ? graph.map("and", {*valid_, condition}) : condition;
@@ -130,7 +136,8 @@ i64 PluginCall::whole_formula(std::string_view text, std::string_view what) cons
   const Node& node = planning_->graph()[formula(text).node];
   const double x = node.constant() && node.shape.rank == 0 ? node.value->items[0] : NAN;
   if (!(x >= 1 && x <= 0x1p53 && x == std::floor(x))) {
-    fail(position(), "{}: {} ({}) must be a whole number above 0, known before the run", plugin_->name, what, text);
+    fail(position(), "{}: {} ({}) must be a whole number above 0, known before the run",
+         plugin_->name, what, text);
   }
   return std::lround(x);
 }
@@ -142,14 +149,16 @@ std::pair<std::vector<NodeId>, std::string> PluginCall::cpp_arguments() const {
   for (const std::string& text : plugin_->arguments) {
     nodes.push_back(formula(text).node);
     const auto named = std::ranges::find(plugin_->parameters, text, &Parameter::name);
-    takes += named != plugin_->parameters.end() && named->type == Parameter::Type::vector ? 'v' : 'n';
+    takes +=
+        named != plugin_->parameters.end() && named->type == Parameter::Type::vector ? 'v' : 'n';
   }
   if (!nodes.empty()) return result;
   for (const Parameter& parameter : plugin_->parameters) {
     takes += parameter.type == Parameter::Type::vector ? 'v' : 'n';
     if (parameter.type == Parameter::Type::word) {
       const std::vector<std::string>& choices = parameter.choices;
-      const auto place = std::ranges::find(choices, arguments_.word(parameter.name, choices)) - choices.begin();
+      const auto place =
+          std::ranges::find(choices, arguments_.word(parameter.name, choices)) - choices.begin();
       nodes.push_back(graph.literal(static_cast<double>(place)));
     } else if (const auto found = bindings_.find(parameter.name); found != bindings_.end()) {
       nodes.push_back(found->second.node);
@@ -161,7 +170,8 @@ std::pair<std::vector<NodeId>, std::string> PluginCall::cpp_arguments() const {
 }
 
 NodeId PluginCall::call_node(const std::string& name, std::vector<NodeId> arguments,
-                             const std::string& takes, const std::vector<i64>& result_sizes, u32 stream) {
+                             const std::string& takes, const std::vector<i64>& result_sizes,
+                             u32 stream) {
   i64 total = result_sizes.empty() ? 1 : 0;
   for (const i64 size : result_sizes) total += std::max<i64>(size, 1);
   Function function{.name = plugin_->name + "." + name,
@@ -170,8 +180,8 @@ NodeId PluginCall::call_node(const std::string& name, std::vector<NodeId> argume
                     .header = plugin_->header,
                     .takes = takes,
                     .result_sizes = result_sizes};
-  function.host_call = [registry = planning_->plan->registry, plugin = plugin_, name, takes, result_sizes,
-                        total](std::span<const SharedValue> values) {
+  function.host_call = [registry = planning_->plan->registry, plugin = plugin_, name, takes,
+                        result_sizes, total](std::span<const SharedValue> values) {
     std::vector<Vector> views;
     for (const SharedValue& value : values) {
       views.emplace_back(value->items.data(), value->shape.rows, value->shape.columns);
@@ -205,19 +215,21 @@ NodeId PluginCall::invoke(const std::string& name, const std::vector<NodeId>& le
       std::vector<std::string> slots;
       for (std::size_t k = 0; k < nodes.size(); ++k) slots.push_back(fmt::format("{{{}}}", k));
       const auto host = [registry = planning_->plan->registry, plugin = plugin_, name, takes,
-                         entry = HostFunction(), views = std::vector<Vector>(nodes.size())](const double* x) mutable {
+                         entry = HostFunction(),
+                         views = std::vector<Vector>(nodes.size())](const double* x) mutable {
         if (entry == nullptr) entry = registry->function(*plugin, name, takes, {});
         for (std::size_t k = 0; k < views.size(); ++k) views[k] = {x + k, 1};
         double result = 0;
         entry(views.data(), &result);
         return result;
       };
-      function = &graph.own({.name = plugin_->name + "." + name,
-                             .code = fmt::format("{}::{}({})", plugin_->scope(), name, joined(slots)),
-                             .host = host,
-                             .cost = plugin_->lanes ? lanes_cost : scalar_cost,
-                             .traits = Function::always_wide | (plugin_->lanes ? 0U : Function::by_lane),
-                             .header = plugin_->header});
+      function =
+          &graph.own({.name = plugin_->name + "." + name,
+                      .code = fmt::format("{}::{}({})", plugin_->scope(), name, joined(slots)),
+                      .host = host,
+                      .cost = plugin_->lanes ? lanes_cost : scalar_cost,
+                      .traits = Function::always_wide | (plugin_->lanes ? 0U : Function::by_lane),
+                      .header = plugin_->header});
     }
     return graph.map(*function, nodes);
   }
@@ -228,7 +240,8 @@ NodeId PluginCall::invoke(const std::string& name, const std::vector<NodeId>& le
     if (takes[k] == 'n') shape = broadcast_shape(shape, graph[nodes[k]].shape).value();
   }
   const int loop = graph.new_loop();
-  const NodeId step = graph.add({.op = Op::step, .loop = loop, .wide = true, .bound = shape.size()});
+  const NodeId step =
+      graph.add({.op = Op::step, .loop = loop, .wide = true, .bound = shape.size()});
   for (std::size_t k = 0; k < nodes.size(); ++k) {
     if (takes[k] != 'n' || graph[nodes[k]].shape.rank == 0) continue;
     nodes[k] = graph.gather(graph.flatten(graph.broadcast(nodes[k], shape)), step);
@@ -236,8 +249,12 @@ NodeId PluginCall::invoke(const std::string& name, const std::vector<NodeId>& le
   const u32 stream = plugin_->random ? planning_->next_stream() : 0;
   const NodeId item = graph.reshape(call_node(name, nodes, takes, {}, stream), {});
   if (shape.rank == 0) return item;
-  return graph.reshape(graph.add({.op = Op::each, .arguments = {item}, .shape = Shape::vector(shape.size()),
-                                  .loop = loop, .wide = true}), shape);
+  return graph.reshape(graph.add({.op = Op::each,
+                                  .arguments = {item},
+                                  .shape = Shape::vector(shape.size()),
+                                  .loop = loop,
+                                  .wide = true}),
+                       shape);
 }
 
 NodeId PluginCall::invoke_once(const std::string& name, std::optional<NodeId> leading,
@@ -265,7 +282,8 @@ Setup::Argument PluginCall::setup_argument(const Parameter& parameter) const {
                            .rank = value->shape.rank,
                            .rows = value->shape.rows,
                            .columns = value->shape.columns};
-  if (const Formula* const given = arguments_.find(parameter.name)) argument.exact = exact_whole(*given);
+  if (const Formula* const given = arguments_.find(parameter.name))
+    argument.exact = exact_whole(*given);
   if (term.is_text()) {
     const std::vector<double> ranks = planning_->plan->texts.ranks();
     std::vector<double> items = value->items;
@@ -283,7 +301,8 @@ Prepared PluginCall::prepare(Setup setup) {
     if (bound != bindings_.end() && !graph[bound->second.node].constant()) {
       fail(arguments_.position(parameter.name),
            "the arguments of {} must be data, but this depends on an input; to rearrange what is "
-           "random, draw positions and index by them", plugin_->name);
+           "random, draw positions and index by them",
+           plugin_->name);
     }
     setup.arguments[parameter.name] = setup_argument(parameter);
   }
@@ -307,7 +326,8 @@ Prepared PluginCall::prepare(Setup setup) {
     const Shape shape = columns == 0 ? Shape::vector(size) : Shape::matrix(size / columns, columns);
     bindings_[name] = {graph.data({shape, std::move(items)})};
   }
-  prepared.implementation = setup.fast.type.empty() ? prepared.scope : prepared.scope + "::" + setup.fast.type;
+  prepared.implementation =
+      setup.fast.type.empty() ? prepared.scope : prepared.scope + "::" + setup.fast.type;
   prepared.setup = std::move(setup);
   return prepared;
 }
@@ -316,7 +336,8 @@ Term call_function_plugin(Planning& planning, const Plugin& plugin, const Formul
   Graph& graph = planning.graph();
   PluginCall bound(planning, plugin, call);
   if (plugin.random && planning.plan->enumerates()) {
-    fail(call.position, "{} draws random numbers, so its cases cannot be enumerated; use a sampler", plugin.name);
+    fail(call.position, "{} draws random numbers, so its cases cannot be enumerated; use a sampler",
+         plugin.name);
   }
   if (plugin.results.empty()) {
     return bound.spread().with(graph.narrow(bound.checked(bound.invoke("call", {}))));
@@ -325,13 +346,15 @@ Term call_function_plugin(Planning& planning, const Plugin& plugin, const Formul
   for (const auto& [name, size] : plugin.results) {
     sizes.push_back(size.empty() ? 0 : bound.whole_formula(size, "the length of " + name));
   }
-  const NodeId all = bound.invoke_once("call", std::nullopt, sizes, plugin.random ? planning.next_stream() : 0);
+  const NodeId all =
+      bound.invoke_once("call", std::nullopt, sizes, plugin.random ? planning.next_stream() : 0);
   std::vector<std::pair<std::string, Term>> fields;
   i64 start = 0;
   for (const i64 size : sizes) {
     NodeId places = graph.literal(static_cast<double>(start));
     if (size > 0) places = graph.map("+", {graph.counting(size), places});
-    fields.emplace_back(plugin.results[fields.size()].first, Term{graph.narrow(bound.checked(graph.gather(all, places)))});
+    fields.emplace_back(plugin.results[fields.size()].first,
+                        Term{graph.narrow(bound.checked(graph.gather(all, places)))});
     start += std::max<i64>(size, 1);
   }
   if (fields.size() == 1) return fields[0].second;

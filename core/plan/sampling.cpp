@@ -22,15 +22,19 @@ std::string cases_text(long double cases) {
 
 Sampling::Sampling(Planning& planning) : planning_(&planning), plan_(planning.plan) {
   const Experiment& experiment = plan_->experiment;
-  call_ = as_call(experiment.sampler ? *experiment.sampler : parse_formula_at(default_sampler(), {}));
-  const Plugin* const plugin = call_.kind == Formula::Kind::call ? plan_->registry->find(call_.text) : nullptr;
+  call_ =
+      as_call(experiment.sampler ? *experiment.sampler : parse_formula_at(default_sampler(), {}));
+  const Plugin* const plugin =
+      call_.kind == Formula::Kind::call ? plan_->registry->find(call_.text) : nullptr;
   if (plugin == nullptr || plugin->kind != Plugin::Kind::sampler) {
     fail(call_.position, "unknown sampler '{}'{}", printable(call_.text),
          suggestion(call_.text, plan_->registry->names(Plugin::Kind::sampler), "samplers"));
   }
   plan_->sampler_plugin = plugin;
-  const std::map<std::string, Points> kinds{{"random", Points::random}, {"scrambled", Points::scrambled},
-                                            {"fixed", Points::fixed}, {"cases", Points::cases}};
+  const std::map<std::string, Points> kinds{{"random", Points::random},
+                                            {"scrambled", Points::scrambled},
+                                            {"fixed", Points::fixed},
+                                            {"cases", Points::cases}};
   plan_->points = kinds.at(plugin->points);
 }
 
@@ -42,10 +46,12 @@ void Sampling::count_samples() {
     const SharedValue& scrambled = plan_->graph[bound.formula(plugin.scrambled_if).node].value;
     if (scrambled && scrambled->items.at(0) == 0) plan_->points = Points::fixed;
   }
-  plan_->replicates = experiment.replicates.value_or(plan_->points == Points::scrambled ? default_scramblings : 1);
+  plan_->replicates =
+      experiment.replicates.value_or(plan_->points == Points::scrambled ? default_scramblings : 1);
   if (plan_->enumerates()) {
     if (!(plan_->cases < 0x1p63L)) {
-      fail(call_.position, "there are {} cases, too many to visit (the limit is 2^63); estimate with sampler: {}",
+      fail(call_.position,
+           "there are {} cases, too many to visit (the limit is 2^63); estimate with sampler: {}",
            cases_text(plan_->cases), default_sampler());
     }
     plan_->samples = static_cast<u64>(plan_->cases);
@@ -53,16 +59,21 @@ void Sampling::count_samples() {
     return;
   }
   if (plan_->points == Points::fixed && plan_->replicates > 1) {
-    fail(experiment.replicates_position, "replicates of unscrambled points would all be the same; "
-                                         "scramble them, or leave replicates out");
+    fail(experiment.replicates_position,
+         "replicates of unscrambled points would all be the same; "
+         "scramble them, or leave replicates out");
   }
   plan_->samples = experiment.samples.value_or(experiment.stop ? UINT64_MAX : default_samples);
   const bool has_length = experiment.samples || !experiment.stop;
-  const bool balanced = plan_->samples % plan_->replicates == 0 && std::has_single_bit(plan_->samples / plan_->replicates);
+  const bool balanced = plan_->samples % plan_->replicates == 0 &&
+                        std::has_single_bit(plan_->samples / plan_->replicates);
   if (plugin.has_trait("powers_of_two") && has_length && !balanced && !experiment.stop) {
-    const u64 lower = std::bit_floor(std::max<u64>(plan_->samples / plan_->replicates, 1)) * plan_->replicates;
-    plan_->warn(call_.position, fmt::format("{} is most accurate when each replicate is a power of two long; "
-                                            "consider samples: {}", plugin.name, lower));
+    const u64 lower =
+        std::bit_floor(std::max<u64>(plan_->samples / plan_->replicates, 1)) * plan_->replicates;
+    plan_->warn(call_.position,
+                fmt::format("{} is most accurate when each replicate is a power of two long; "
+                            "consider samples: {}",
+                            plugin.name, lower));
   }
 }
 
@@ -70,8 +81,10 @@ void Sampling::check_stop_rule() const {
   const std::optional<StopRule>& stop = plan_->experiment.stop;
   if (!stop) return;
   if (plan_->sampler_plugin->has_trait("fixed_length")) {
-    fail(stop->position, "the points of {} depend on the number of samples, so it cannot stop early; "
-         "give samples instead", plan_->sampler_plugin->name);
+    fail(stop->position,
+         "the points of {} depend on the number of samples, so it cannot stop early; "
+         "give samples instead",
+         plan_->sampler_plugin->name);
   }
   std::vector<std::string> names;
   std::vector<std::string> with_errors;
@@ -81,7 +94,8 @@ void Sampling::check_stop_rule() const {
   }
   for (const Named& output : stop->outputs) {
     if (std::ranges::count(names, output.name) == 0) {
-      fail(output.position, "there is no output '{}'{}", printable(output.name), suggestion(output.name, names, "outputs"));
+      fail(output.position, "there is no output '{}'{}", printable(output.name),
+           suggestion(output.name, names, "outputs"));
     }
     if (std::ranges::count(with_errors, output.name) == 0) {
       fail(output.position, "'{}' has no error bar to stop on", output.name);
@@ -89,12 +103,16 @@ void Sampling::check_stop_rule() const {
   }
   if (!stop->has_target()) return;
   if (plan_->enumerates()) {
-    fail(stop->position, "an enumeration has no error until it is complete, so stop cannot have an "
-         "error target; use stop.time, or sampler: {}", default_sampler());
+    fail(stop->position,
+         "an enumeration has no error until it is complete, so stop cannot have an "
+         "error target; use stop.time, or sampler: {}",
+         default_sampler());
   }
-  if (plan_->points == Points::fixed || (plan_->points == Points::scrambled && plan_->replicates == 1)) {
-    fail(stop->position, "an error target needs an error bar, and one replicate of quasi-random "
-                         "points has none; use several scrambled replicates");
+  if (plan_->points == Points::fixed ||
+      (plan_->points == Points::scrambled && plan_->replicates == 1)) {
+    fail(stop->position,
+         "an error target needs an error bar, and one replicate of quasi-random "
+         "points has none; use several scrambled replicates");
   }
   if (with_errors.empty()) fail(stop->position, "no output has an error bar to stop on");
 }

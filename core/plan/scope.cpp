@@ -7,7 +7,7 @@ namespace {
 
 /// Unrolling keeps small arrays in registers and makes bit positions constants. A CPU gains less
 /// by it than a GPU, and its compiler is slower.
-constexpr double cpu_budget = 400;
+constexpr double cpu_budget = 256;
 constexpr double gpu_budget = 1600;
 
 void put(std::string& out, int indent, std::string_view line) {
@@ -32,7 +32,8 @@ Scope& Scope::child(int stage, double passes) {
 
 Scope& Scope::loop(int stage, i64 trips, bool divided, const std::string& fresh) {
   for (const auto& other : stages_[stage].children) {
-    if (other->condition_.empty() && other->trips_ == trips && other->divided_ == divided) return *other;
+    if (other->condition_.empty() && other->trips_ == trips && other->divided_ == divided)
+      return *other;
   }
   Scope& scope = child(stage, static_cast<double>(trips));
   scope.counter_ = fresh;
@@ -75,10 +76,12 @@ i64 Scope::unrolling(double budget) const {
 
 void Scope::render(std::string& out, int indent) const {
   if (condition_.empty()) {
-    put(out, indent, fmt::format("TOMBOLA_UNROLL_BY({}, {})", unrolling(cpu_budget), unrolling(gpu_budget)));
     put(out, indent,
-        fmt::format("for ({3} {0} = {1}; {0} < {2}; {0} += {4}) {{", counter_, divided_ ? "thread_in_group()" : "0",
-                    trips_, trips_ < (1 << 30) ? "int" : "i64", divided_ ? "shared_stride" : "1"));
+        fmt::format("TOMBOLA_UNROLL_BY({}, {})", unrolling(cpu_budget), unrolling(gpu_budget)));
+    put(out, indent,
+        fmt::format("for ({3} {0} = {1}; {0} < {2}; {0} += {4}) {{", counter_,
+                    divided_ ? "thread_in_group()" : "0", trips_,
+                    trips_ < (1 << 30) ? "int" : "i64", divided_ ? "shared_stride" : "1"));
   } else {
     put(out, indent, fmt::format("if ({}) {{", condition_));
   }

@@ -25,8 +25,9 @@ template <class F, class... Numbers> constexpr std::size_t number_arity() {
 template <class F> void add_host_function(HostParts& parts, const char* name, F /*function*/) {
   if constexpr (number_arity<F>() > 0) {
     parts.functions[name] = [](const Vector* arguments, double* results) {
-      [&]<std::size_t... K>(std::index_sequence<K...>) { *results = F()(arguments[K][0]...); }(
-          std::make_index_sequence<number_arity<F>()>());
+      [&]<std::size_t... K>(std::index_sequence<K...>) {
+        *results = F()(arguments[K][0]...);
+      }(std::make_index_sequence<number_arity<F>()>());
     };
   }
 }

@@ -16,7 +16,8 @@ std::string text_at(const Tree& tree, std::string_view key) {
 }
 
 /// Which of the words the key holds; the first if it is absent.
-std::size_t choice_at(const Tree& tree, std::string_view key, const std::vector<std::string>& words) {
+std::size_t choice_at(const Tree& tree, std::string_view key,
+                      const std::vector<std::string>& words) {
   const Tree* const found = tree.find(key);
   if (found == nullptr) return 0;
   const auto word = std::ranges::find(words, found->scalar(key));
@@ -24,7 +25,9 @@ std::size_t choice_at(const Tree& tree, std::string_view key, const std::vector<
   return word - words.begin();
 }
 
-bool flag_at(const Tree& tree, std::string_view key) { return choice_at(tree, key, {"false", "true"}) == 1; }
+bool flag_at(const Tree& tree, std::string_view key) {
+  return choice_at(tree, key, {"false", "true"}) == 1;
+}
 
 std::vector<std::string> list_at(const Tree& tree, std::string_view key,
                                  const std::vector<std::string>& allowed = {}) {
@@ -55,12 +58,13 @@ Parameter parameter_of(const Tree& key, const Tree& tree) {
   check_name(key.text, key.position, true);
   if (tree.kind == Tree::Kind::scalar) return {.name = key.text, .about = tree.text};
   tree.allow_keys("a parameter", {"about", "default", "type", "choices", "optional", "named"});
-  Parameter parameter{.name = key.text,
-                      .about = text_at(tree, "about"),
-                      .type = static_cast<Parameter::Type>(choice_at(tree, "type", {"number", "vector"})),
-                      .optional = flag_at(tree, "optional"),
-                      .named = flag_at(tree, "named"),
-                      .choices = list_at(tree, "choices")};
+  Parameter parameter{
+      .name = key.text,
+      .about = text_at(tree, "about"),
+      .type = static_cast<Parameter::Type>(choice_at(tree, "type", {"number", "vector"})),
+      .optional = flag_at(tree, "optional"),
+      .named = flag_at(tree, "named"),
+      .choices = list_at(tree, "choices")};
   if (tree.find("default") != nullptr) parameter.fallback = text_at(tree, "default");
   if (!parameter.choices.empty()) {
     parameter.type = Parameter::Type::word;
@@ -79,7 +83,8 @@ void read_name(const Tree& root, Plugin& plugin) {
     plugin.name = name->scalar(name_of(kind));
     check_name(plugin.name, name->position, true);
   }
-  if (kinds != 1) fail(root.position, "the manifest needs one of sampler:, input: or function:, with a name");
+  if (kinds != 1)
+    fail(root.position, "the manifest needs one of sampler:, input: or function:, with a name");
 }
 
 void read_sampler(const Tree& root, Plugin& plugin) {
@@ -94,12 +99,15 @@ void read_sampler(const Tree& root, Plugin& plugin) {
 }
 
 void read_input(const Tree& root, Plugin& plugin) {
-  plugin.from = static_cast<Plugin::From>(choice_at(root, "from", {"coordinate", "coordinates", "bits"}));
+  plugin.from =
+      static_cast<Plugin::From>(choice_at(root, "from", {"coordinate", "coordinates", "bits"}));
   const std::vector<std::string> of_distributions{"cdf", "survival", "upper_quantile", "logprob"};
   const std::vector<std::string> of_arrays{"prepare", "unrank", "next"};
-  plugin.functions = list_at(root, "has", plugin.from == Plugin::From::coordinate ? of_distributions : of_arrays);
+  plugin.functions =
+      list_at(root, "has", plugin.from == Plugin::From::coordinate ? of_distributions : of_arrays);
   plugin.traits = list_at(root, "traits", {"discrete"});
-  for (const char* const key : {"size", "cases", "value", "quantile", "cdf", "logprob", "equally_likely"}) {
+  for (const char* const key :
+       {"size", "cases", "value", "quantile", "cdf", "logprob", "equally_likely"}) {
     if (root.find(key) != nullptr) plugin.formulas[key] = text_at(root, key);
   }
   if (const Tree* const support = root.find("support")) {
@@ -109,10 +117,12 @@ void read_input(const Tree& root, Plugin& plugin) {
     plugin.formulas["high"] = ends[1];
     plugin.traits.emplace_back("discrete");
   }
-  if (plugin.from != Plugin::From::coordinate && !plugin.has("prepare") && plugin.formula("size") == nullptr) {
+  if (plugin.from != Plugin::From::coordinate && !plugin.has("prepare") &&
+      plugin.formula("size") == nullptr) {
     fail(root.position, "this input must give its number of items, by size: or in prepare");
   }
-  if (plugin.has("next") && !plugin.has("unrank")) fail(root.position, "next needs unrank beside it");
+  if (plugin.has("next") && !plugin.has("unrank"))
+    fail(root.position, "next needs unrank beside it");
 }
 
 }  // namespace
@@ -126,7 +136,9 @@ bool Plugin::has(const std::string& function) const {
   return std::ranges::count(functions, function) > 0 || formulas.contains(function);
 }
 
-bool Plugin::has_trait(const std::string& trait) const { return std::ranges::count(traits, trait) > 0; }
+bool Plugin::has_trait(const std::string& trait) const {
+  return std::ranges::count(traits, trait) > 0;
+}
 
 const std::string* Plugin::formula(const std::string& key) const {
   const auto found = formulas.find(key);
@@ -141,7 +153,8 @@ std::string Plugin::signature(const std::vector<std::string>& more) const {
   for (const Parameter& parameter : parameters) {
     if (parameter.named) name_the_rest();
     const bool required = !parameter.fallback && !parameter.optional;
-    parts.push_back(required ? parameter.name : parameter.name + "=" + parameter.fallback.value_or(""));
+    parts.push_back(required ? parameter.name
+                             : parameter.name + "=" + parameter.fallback.value_or(""));
   }
   for (const std::string& extra : more) {
     if (std::ranges::count(parameters, extra, &Parameter::name) > 0) continue;
@@ -156,22 +169,29 @@ Plugin read_manifest(const std::shared_ptr<const Source>& source) {
   const std::size_t key = text.find("\ntombola:");
   const std::size_t end = text.find("*/", key);
   if (end == std::string::npos) {
-    fail({source, 0}, "this header has no manifest: a comment /* ... */ whose lines are YAML, "
-                      "the first of them 'tombola: {}'", plugin_contract);
+    fail({source, 0},
+         "this header has no manifest: a comment /* ... */ whose lines are YAML, "
+         "the first of them 'tombola: {}'",
+         plugin_contract);
   }
   const Tree root = read_yaml(source, key + 1, end);
   if (text_at(root, "tombola") != std::to_string(plugin_contract)) {
-    fail({source, key + 1}, "this plugin is written for contract {}, and this tombola has contract {}",
+    fail({source, key + 1},
+         "this plugin is written for contract {}, and this tombola has contract {}",
          printable(text_at(root, "tombola")), plugin_contract);
   }
   Plugin plugin{.source = source};
   read_name(root, plugin);
-  std::vector<std::string> keys{"tombola", std::string(name_of(plugin.kind)), "summary", "manual",
-                                "parameters", "checks", "let", "arguments", "lanes"};
+  std::vector<std::string> keys{"tombola",    std::string(name_of(plugin.kind)),
+                                "summary",    "manual",
+                                "parameters", "checks",
+                                "let",        "arguments",
+                                "lanes"};
   if (plugin.kind == Plugin::Kind::sampler) {
     keys.insert(keys.end(), {"points", "scrambled_if", "has", "traits"});
   } else if (plugin.kind == Plugin::Kind::input) {
-    keys.insert(keys.end(), {"from", "has", "traits", "size", "cases", "value", "support", "quantile", "cdf", "logprob", "equally_likely"});
+    keys.insert(keys.end(), {"from", "has", "traits", "size", "cases", "value", "support",
+                             "quantile", "cdf", "logprob", "equally_likely"});
   } else {
     keys.insert(keys.end(), {"results", "random"});
   }

@@ -10,22 +10,29 @@ namespace tombola {
 namespace {
 
 std::string usage_of(std::string_view name, std::string parameters) {
-  if (const std::size_t star = parameters.find("*, "); star != std::string::npos) parameters.erase(star, 3);
+  if (const std::size_t star = parameters.find("*, "); star != std::string::npos)
+    parameters.erase(star, 3);
   return parameters.empty() ? std::string(name) : fmt::format("{}({})", name, parameters);
 }
 
 }  // namespace
 
 ManualEntry manual_entry(const Plugin& plugin) {
-  ManualEntry entry{.kind = std::string(name_of(plugin.kind)), .name = plugin.name,
-                    .usage = usage_of(plugin.name, plugin.signature()), .summary = plugin.summary, .details = plugin.manual};
+  ManualEntry entry{.kind = std::string(name_of(plugin.kind)),
+                    .name = plugin.name,
+                    .usage = usage_of(plugin.name, plugin.signature()),
+                    .summary = plugin.summary,
+                    .details = plugin.manual};
   for (const Parameter& parameter : plugin.parameters) {
-    entry.parameters.emplace_back(parameter.name, parameter.about + (parameter.choices.empty() ? "" : ": " + joined(parameter.choices)));
+    entry.parameters.emplace_back(
+        parameter.name,
+        parameter.about + (parameter.choices.empty() ? "" : ": " + joined(parameter.choices)));
   }
   if (plugin.kind != Plugin::Kind::input) return entry;
   if (plugin.from == Plugin::From::coordinate) {
     entry.parameters.emplace_back("size", "how many independent draws, for a vector");
-    if (plugin.can_truncate()) entry.parameters.emplace_back("min, max", "bounds to truncate it to");
+    if (plugin.can_truncate())
+      entry.parameters.emplace_back("min, max", "bounds to truncate it to");
   }
   if (plugin.has("unrank") || plugin.has("low")) entry.summary += " Can be enumerated.";
   return entry;
@@ -38,10 +45,12 @@ std::vector<ManualEntry> manual(Registry& registry) {
   entries.reserve(plugins.size());
   for (const Plugin* const plugin : plugins) entries.push_back(manual_entry(*plugin));
   for (const FunctionManual& function : function_manuals()) {
-    entries.push_back({"function", function.name, usage_of(function.name, function.parameters), function.summary});
+    entries.push_back({"function", function.name, usage_of(function.name, function.parameters),
+                       function.summary});
   }
   for (const ReducerKind& kind : reducer_kinds()) {
-    entries.push_back({"output", std::string(kind.name), usage_of(kind.name, kind.signature()), std::string(kind.summary)});
+    entries.push_back({"output", std::string(kind.name), usage_of(kind.name, kind.signature()),
+                       std::string(kind.summary)});
   }
   return entries;
 }

@@ -29,7 +29,8 @@ const Plugin& Registry::load(const Path& header, const Position& position) {
   plugin.header = absolute_path(header);
   const auto earlier = plugins_.find(plugin.name);
   if (earlier != plugins_.end() && !earlier->second.built_in) {
-    fail(position, "{} and {} both define '{}'", earlier->second.source->name, source->name, plugin.name);
+    fail(position, "{} and {} both define '{}'", earlier->second.source->name, source->name,
+         plugin.name);
   }
   user_sources_.push_back(source);
   read_includes(source);
@@ -44,10 +45,15 @@ void Registry::read_includes(const std::shared_ptr<const Source>& source) {
     const std::vector<std::string_view> parts = split(line, '"');
     if (parts.size() < 3) continue;
     const Path path = (Path(source->name).parent_path() / parts[1]).lexically_normal();
-    const auto is_read = [&](const auto& other) { return absolute_path(other->name) == absolute_path(path); };
+    const auto is_read = [&](const auto& other) {
+      return absolute_path(other->name) == absolute_path(path);
+    };
     std::error_code unknown;
-    if (!std::filesystem::is_regular_file(path, unknown) || std::ranges::any_of(user_sources_, is_read)) continue;
-    const auto included = read_source(path, {source, static_cast<std::size_t>(line.data() - source->text.data())});
+    if (!std::filesystem::is_regular_file(path, unknown) ||
+        std::ranges::any_of(user_sources_, is_read))
+      continue;
+    const auto included =
+        read_source(path, {source, static_cast<std::size_t>(line.data() - source->text.data())});
     user_sources_.push_back(included);
     read_includes(included);
   }
@@ -85,9 +91,12 @@ std::vector<std::string> Registry::names(Plugin::Kind kind) {
 void* Registry::compile_host_part(const Plugin& plugin, const std::string& definition) {
   void*& entry = host_parts_[definition];
   if (entry != nullptr) return entry;
-  const Unit unit{.source = "using namespace tombola;\nextern \"C\" __attribute__((visibility(\"default\")))\n" + definition,
-                  .plugin_headers = {plugin.header},
-                  .plugin_sources = user_sources_};
+  const Unit unit{
+      .source =
+          "using namespace tombola;\nextern \"C\" __attribute__((visibility(\"default\")))\n" +
+          definition,
+      .plugin_headers = {plugin.header},
+      .plugin_sources = user_sources_};
   const Library library = load_library(unit, Purpose::host_part, "tombola_host_part");
   compiled = compiled || library.effort.compiled;
   compile_seconds += library.effort.seconds;
@@ -98,7 +107,8 @@ void* Registry::compile_host_part(const Plugin& plugin, const std::string& defin
 void Registry::prepare(const Plugin& plugin, Setup& setup) {
   if (plugin.built_in) return built_in_host_parts().at(plugin.name).prepare(setup);
   const std::string definition = fmt::format(
-      "void tombola_host_part(Setup& setup) {{ setup.keep_state({}::prepare(setup)); }}\n", plugin.scope());
+      "void tombola_host_part(Setup& setup) {{ setup.keep_state({}::prepare(setup)); }}\n",
+      plugin.scope());
   reinterpret_cast<void (*)(Setup&)>(compile_host_part(plugin, definition))(setup);
 }
 
@@ -119,10 +129,13 @@ HostFunction Registry::function(const Plugin& plugin, const std::string& name,
   const std::string call = fmt::format("{}::{}({})", plugin.scope(), name, joined(arguments));
   const std::string body =
       gives.empty() ? fmt::format("*results = {};", call)
-                    : fmt::format("std::vector<double> lanes({0} * lane_count);\n  {1};\n  for (i64 i = 0; "
-                                  "i < {0}; ++i) results[i] = lanes[i * lane_count];", total, call);
+                    : fmt::format(
+                          "std::vector<double> lanes({0} * lane_count);\n  {1};\n  for (i64 i = 0; "
+                          "i < {0}; ++i) results[i] = lanes[i * lane_count];",
+                          total, call);
   return reinterpret_cast<HostFunction>(compile_host_part(
-      plugin, fmt::format("void tombola_host_part(const Vector* x, double* results) {{\n  {}\n}}\n", body)));
+      plugin, fmt::format("void tombola_host_part(const Vector* x, double* results) {{\n  {}\n}}\n",
+                          body)));
 }
 
 }  // namespace tombola

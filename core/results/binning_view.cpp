@@ -35,14 +35,16 @@ struct Grouping {
     }
     first -= first % step;
     std::vector<double> coarse;
-    for (std::size_t bin = first; bin < end + step; bin += step) coarse.push_back(edges.number(std::min(bin, bins)));
+    for (std::size_t bin = first; bin < end + step; bin += step)
+      coarse.push_back(edges.number(std::min(bin, bins)));
     return coarse;
   }
 };
 
 }  // namespace
 
-CoarseHistogram coarsened(const Result& histogram, std::size_t most_columns, std::size_t most_rows) {
+CoarseHistogram coarsened(const Result& histogram, std::size_t most_columns,
+                          std::size_t most_rows) {
   const Field& slots = histogram["slots"];
   const bool two = axis_count(histogram) == 2;
   const Field& x_edges = histogram[two ? "x_edges" : "edges"];
@@ -72,11 +74,14 @@ CoarseHistogram coarsened(const Result& histogram, std::size_t most_columns, std
   if (two) coarse.row_edges = y.settle(histogram["y_edges"], most_rows);
   const std::size_t items = histogram["used"].size();
   const std::size_t item_step = (items + most_rows - 1) / most_rows;
-  for (std::size_t item = 0; item < items && !two; item += item_step) coarse.row_names.push_back(printable(item_name(histogram, item)));
-  coarse.counts.resize(coarse.columns() * (two ? coarse.row_edges.size() - 1 : coarse.row_names.size()));
+  for (std::size_t item = 0; item < items && !two; item += item_step)
+    coarse.row_names.push_back(printable(item_name(histogram, item)));
+  coarse.counts.resize(coarse.columns() *
+                       (two ? coarse.row_edges.size() - 1 : coarse.row_names.size()));
   for_each_bin([&](std::size_t item, std::size_t i, std::size_t j, double count) {
     if (!two && item % item_step != 0) return;
-    coarse.counts[(two ? (j - y.first) / y.step : item / item_step) * coarse.columns() + (i - x.first) / x.step] += count;
+    coarse.counts[(two ? (j - y.first) / y.step : item / item_step) * coarse.columns() +
+                  (i - x.first) / x.step] += count;
   });
   return coarse;
 }
@@ -84,15 +89,19 @@ CoarseHistogram coarsened(const Result& histogram, std::size_t most_columns, std
 std::string outside_text(const Result& histogram, const CoarseHistogram& coarse) {
   if (coarse.below == 0 && coarse.above == 0) return "";
   const auto amount = [&](double count) {
-    return histogram.find("variances") != nullptr ? "a weight of " + significant(count, 4) : with_commas(static_cast<u64>(count));
+    return histogram.find("variances") != nullptr ? "a weight of " + significant(count, 4)
+                                                  : with_commas(static_cast<u64>(count));
   };
   std::string text = fmt::format("{} fell outside the range", amount(coarse.above));
   if (axis_count(histogram) == 1) {
     const Field& edges = histogram["edges"];
-    text = fmt::format("{} fell below {}, and {} at or above {}", amount(coarse.below), significant(edges.number(0), 7),
-                       amount(coarse.above), significant(edges.number(edges.size() - 1), 7));
+    text = fmt::format("{} fell below {}, and {} at or above {}", amount(coarse.below),
+                       significant(edges.number(0), 7), amount(coarse.above),
+                       significant(edges.number(edges.size() - 1), 7));
   }
-  return histogram["automatic_range"].count() == 1 ? text + "; the range was chosen from a pilot sample, so give range= to widen it" : text;
+  return histogram["automatic_range"].count() == 1
+             ? text + "; the range was chosen from a pilot sample, so give range= to widen it"
+             : text;
 }
 
 }  // namespace tombola

@@ -4,27 +4,34 @@
 
 namespace tombola {
 
-Destination::Destination(Path path, std::string stem, bool may_replace_anything) : path_(std::move(path)), stem_(std::move(stem)) {
+Destination::Destination(Path path, std::string stem, bool may_replace_anything)
+    : path_(std::move(path)), stem_(std::move(stem)) {
   namespace fs = std::filesystem;
   std::error_code error;
   // Renaming over a link would replace the link, and not the file that it stands for.
-  if (fs::is_symlink(path_, error)) path_ = fs::weakly_canonical(path_.parent_path() / fs::read_symlink(path_));
+  if (fs::is_symlink(path_, error))
+    path_ = fs::weakly_canonical(path_.parent_path() / fs::read_symlink(path_));
   const Path target = path_.empty() ? numbered(1) : path_;
   if (!target.has_filename() || (fs::exists(path_, error) && !fs::is_regular_file(path_, error))) {
     fail({}, "{} is not a file; -o takes a name such as results.h5", target.string());
   }
   if (!path_.empty() && fs::exists(path_, error) && !may_replace_anything) {
     const std::optional<std::string> reason = stopped_by_of(path_);
-    if (!reason) fail({}, "{} exists and is not a tombola results file; use --force to replace it", path_.string());
+    if (!reason)
+      fail({}, "{} exists and is not a tombola results file; use --force to replace it",
+           path_.string());
     if (!Outcome{.stopped_by = *reason}.finished()) {
-      fail({}, "{} holds an unfinished run; use --resume to continue it, or --force to replace it", path_.string());
+      fail({}, "{} holds an unfinished run; use --resume to continue it, or --force to replace it",
+           path_.string());
     }
   }
   if (target.has_parent_path()) fs::create_directories(target.parent_path(), error);
   const PendingFile trial(target);
 }
 
-Path Destination::numbered(int number) const { return Path("results") / fmt::format("{}-{:03}.h5", stem_, number); }
+Path Destination::numbered(int number) const {
+  return Path("results") / fmt::format("{}-{:03}.h5", stem_, number);
+}
 
 void Destination::save(std::span<const Outcome> outcomes, bool more_to_come) {
   PendingFile file(path_.empty() ? numbered(1) : path_);

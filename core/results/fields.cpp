@@ -15,7 +15,8 @@ using hdf5::checked;
 using hdf5::Handle;
 
 /// netCDF's name for a scale that is only a dimension.
-constexpr std::string_view only_a_dimension = "This is a netCDF dimension but not a netCDF variable.";
+constexpr std::string_view only_a_dimension =
+    "This is a netCDF dimension but not a netCDF variable.";
 
 /// Fields that label a dimension, and so are its coordinates.
 bool is_coordinate(const Field& field) {
@@ -49,8 +50,9 @@ void Scales::attach(hid_t dataset, const Dimensions& dimensions) {
     if (!scales_.contains(name)) {
       // A field may have the name that its neighbour's dimension wants.
       std::string free_name = name;
-      while (hdf5::has_member(group_, free_name)) free_name += "_";
-      use(name, hdf5::write<double>(group_, free_name, {size}, nullptr), fmt::format("{}{:10}", only_a_dimension, size));
+      while (hdf5::has_member(group_, free_name)) free_name += '_';
+      use(name, hdf5::write<double>(group_, free_name, {size}, nullptr),
+          fmt::format("{}{:10}", only_a_dimension, size));
     }
     checked(H5DSattach_scale(dataset, scales_.at(name), axis));
   }
@@ -63,7 +65,11 @@ hdf5::Extent extent_of(const Dimensions& dimensions) {
 }
 
 Handle write_field(hid_t group, const std::string& name, const Field& field) {
-  Handle dataset = std::visit([&](const auto& items) { return hdf5::write(group, name, extent_of(field.dimensions), items.data()); }, field.items);
+  Handle dataset = std::visit(
+      [&](const auto& items) {
+        return hdf5::write(group, name, extent_of(field.dimensions), items.data());
+      },
+      field.items);
   std::vector<std::string> names;
   for (const Dimension& dimension : field.dimensions) names.push_back(dimension.name);
   hdf5::set_attribute(dataset, "dimensions", joined(names, " "));
@@ -91,7 +97,8 @@ void write_fields(hid_t group, const std::vector<Field>& fields, Scales& scales)
     const Handle subgroup = hdf5::make_group(group, name);
     Scales own_scales(subgroup);
     for (const Field& field : own) write_field(subgroup, field.name, field);
-    for (const Field& field : own) own_scales.attach(hdf5::open(subgroup, field.name), field.dimensions);
+    for (const Field& field : own)
+      own_scales.attach(hdf5::open(subgroup, field.name), field.dimensions);
   }
 }
 
@@ -100,8 +107,10 @@ Field read_field(hid_t dataset, const std::string& name) {
   const auto listed = hdf5::attribute<std::string>(dataset, "dimensions");
   const std::vector<std::string_view> names = split(listed, ' ');
   const hdf5::Extent extent = hdf5::extent_of(dataset);
-  if (extent.size() != (listed.empty() ? 0 : names.size())) throw hdf5::Failure{"'" + name + "' has the wrong number of axes"};
-  for (std::size_t axis = 0; axis < extent.size(); ++axis) field.dimensions.push_back({std::string(names[axis]), extent[axis]});
+  if (extent.size() != (listed.empty() ? 0 : names.size()))
+    throw hdf5::Failure{"'" + name + "' has the wrong number of axes"};
+  for (std::size_t axis = 0; axis < extent.size(); ++axis)
+    field.dimensions.push_back({std::string(names[axis]), extent[axis]});
   const H5T_class_t kind = hdf5::class_of(dataset);
   if (kind == H5T_STRING) {
     field.items = hdf5::read<std::string>(dataset);
@@ -135,10 +144,11 @@ std::vector<Result> read_results(hid_t parent, const std::string& name) {
   const Handle all = hdf5::open(parent, name);
   for (const std::string& member : hdf5::members(all)) {
     const Handle group = hdf5::open(all, member);
-    Result& result = results.emplace_back(Result{.name = member,
-                                                 .kind = hdf5::attribute<std::string>(group, "reducer"),
-                                                 .fields = read_fields(group),
-                                                 .partial = hdf5::has_attribute(group, "partial")});
+    Result& result =
+        results.emplace_back(Result{.name = member,
+                                    .kind = hdf5::attribute<std::string>(group, "reducer"),
+                                    .fields = read_fields(group),
+                                    .partial = hdf5::has_attribute(group, "partial")});
     if (name == "outputs" && result.kind == "histogram") name_uhi_fields(result);
   }
   return results;

@@ -39,7 +39,8 @@ template <class S, class F> void for_each_state_attribute(S& state, F use) {
 }
 
 auto writer_to(hid_t object) {
-  return [object](const char* name, const auto& value) { hdf5::set_attribute(object, name, value); };
+  return
+      [object](const char* name, const auto& value) { hdf5::set_attribute(object, name, value); };
 }
 auto reader_from(hid_t object) {
   return [object]<class T>(const char* name, T& value) { value = attribute<T>(object, name); };
@@ -51,7 +52,9 @@ void write_group(hid_t parent, const std::string& name, const Result& content) {
   write_fields(group, content.fields, scales);
 }
 
-Result read_group(hid_t parent, const std::string& name) { return {.name = name, .fields = read_fields(hdf5::open(parent, name))}; }
+Result read_group(hid_t parent, const std::string& name) {
+  return {.name = name, .fields = read_fields(hdf5::open(parent, name))};
+}
 
 template <class T> const std::vector<T>& items_of(const Result& group, const std::string& name) {
   const Field* const field = group.find(name);
@@ -60,7 +63,8 @@ template <class T> const std::vector<T>& items_of(const Result& group, const std
   return *items;
 }
 
-void add_pairs(Result& group, const std::string& stem, const std::string& second, const Pairs& pairs) {
+void add_pairs(Result& group, const std::string& stem, const std::string& second,
+               const Pairs& pairs) {
   std::array<std::vector<std::string>, 2> columns;
   for (const auto& pair : pairs) {
     columns[0].push_back(pair.first);
@@ -89,7 +93,8 @@ std::string hash_of_fields(const std::vector<Result>& results) {
             if constexpr (std::is_same_v<T, std::string>) {
               all += joined(items, "\n");
             } else {
-              all += hash_of({reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)});
+              all +=
+                  hash_of({reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)});
             }
           },
           field.items);
@@ -105,7 +110,8 @@ void add_words(Result& group, const std::string& name, const Words& words) {
   constexpr u64 chunk = 64;
   std::vector<u64> packed{words.size()};
   for (u64 start = 0; start < words.size(); start += chunk) {
-    const std::span<const u64> run = words.all().subspan(start, std::min(chunk, words.size() - start));
+    const std::span<const u64> run =
+        words.all().subspan(start, std::min(chunk, words.size() - start));
     if (std::ranges::all_of(run, [](u64 word) { return word == 0; })) continue;
     packed.insert(packed.end(), {start, run.size()});
     packed.insert(packed.end(), run.begin(), run.end());
@@ -120,7 +126,8 @@ std::shared_ptr<Words> words_of(const Result& group, const std::string& name) {
   auto words = std::make_shared<Words>(packed[0]);
   for (std::size_t at = 1; at < packed.size(); at += 2 + packed[at + 1]) {
     const u64 length = packed.at(at + 1);
-    if (length > packed.size() - at - 2 || packed[at] > words->size() || length > words->size() - packed[at]) {
+    if (length > packed.size() - at - 2 || packed[at] > words->size() ||
+        length > words->size() - packed[at]) {
       throw hdf5::Failure{"the state overruns itself"};
     }
     std::copy_n(&packed[at + 2], length, words->data() + packed[at]);
@@ -130,7 +137,8 @@ std::shared_ptr<Words> words_of(const Result& group, const std::string& name) {
 
 std::string state_hash(const State& state, const Result& accumulators) {
   std::string all = hash_of_fields({accumulators}) + hash_of_fields(state.reducers);
-  for_each_state_attribute(state, [&](const char* /*name*/, const auto& value) { all += fmt::format(" {}", value); });
+  for_each_state_attribute(
+      state, [&](const char* /*name*/, const auto& value) { all += fmt::format(" {}", value); });
   return hash_of(all);
 }
 
@@ -154,13 +162,16 @@ void read_state(hid_t parent, Outcome& outcome, Reading reading) {
   State& state = outcome.state;
   for_each_state_attribute(state, reader_from(group));
   outcome.compiled = attribute<u64>(group, "compiled") != 0;
-  if (attribute<std::string>(group, "outputs_hash") != hash_of_fields(outcome.outputs)) throw hdf5::Failure{"the outputs fail their checksum"};
+  if (attribute<std::string>(group, "outputs_hash") != hash_of_fields(outcome.outputs))
+    throw hdf5::Failure{"the outputs fail their checksum"};
   if (reading == Reading::results) return;
   const Result accumulators = read_group(group, "accumulators");
   state.reducers = read_results(group, "reducers");
-  if (attribute<std::string>(group, "hash") != state_hash(state, accumulators)) throw hdf5::Failure{"the state fails its checksum"};
+  if (attribute<std::string>(group, "hash") != state_hash(state, accumulators))
+    throw hdf5::Failure{"the state fails its checksum"};
   state.words = words_of(accumulators, "words");
-  if (accumulators.find("final_words") != nullptr) state.final_words = words_of(accumulators, "final_words");
+  if (accumulators.find("final_words") != nullptr)
+    state.final_words = words_of(accumulators, "final_words");
   outcome.provenance.parts = pairs_of(accumulators, "part", "hashes");
 }
 
@@ -192,7 +203,8 @@ void write_sweep(hid_t file, std::span<const Outcome> outcomes, bool more_to_com
   for_each_attribute(common, writer_to(file));
   write_experiment(file, common, false);
   const Handle sweep = hdf5::make_group(file, "sweep");
-  for (std::size_t k = 0; k < outcomes.size(); ++k) write_run(hdf5::make_group(sweep, std::to_string(k)), outcomes[k]);
+  for (std::size_t k = 0; k < outcomes.size(); ++k)
+    write_run(hdf5::make_group(sweep, std::to_string(k)), outcomes[k]);
 }
 
 Outcome read_run(hid_t group, Reading reading) {
@@ -206,12 +218,15 @@ Outcome read_run(hid_t group, Reading reading) {
                         .overrides = items_of<std::string>(experiment, "overrides"),
                         .plugins = pairs_of(experiment, "plugin", "sources"),
                         .data_files = pairs_of(experiment, "data_file", "hashes")};
-  if (experiment.find("swept_names") != nullptr) outcome.set = pairs_of(experiment, "swept", "values");
+  if (experiment.find("swept_names") != nullptr)
+    outcome.set = pairs_of(experiment, "swept", "values");
   read_state(group, outcome, reading);
   return outcome;
 }
 
-bool is_results_file(hid_t file) { return hdf5::has_attribute(file, "format") && attribute<std::string>(file, "format") == "tombola"; }
+bool is_results_file(hid_t file) {
+  return hdf5::has_attribute(file, "format") && attribute<std::string>(file, "format") == "tombola";
+}
 
 }  // namespace
 
@@ -220,7 +235,8 @@ std::string results_image(std::span<const Outcome> outcomes, bool more_to_come) 
     return hdf5::file_image([&](hid_t file) {
       hdf5::set_attribute(file, "format", std::string("tombola"));
       hdf5::set_attribute(file, "format_version", format_version);
-      outcomes.front().set.empty() ? write_run(file, outcomes.front()) : write_sweep(file, outcomes, more_to_come);
+      outcomes.front().set.empty() ? write_run(file, outcomes.front())
+                                   : write_sweep(file, outcomes, more_to_come);
     });
   } catch (const hdf5::Failure& failure) {
     fail_machine("cannot make the results file: {}", failure.cause);
@@ -229,12 +245,14 @@ std::string results_image(std::span<const Outcome> outcomes, bool more_to_come) 
 
 std::vector<Outcome> read_results_file(const Path& path, Reading reading) {
   std::error_code unknown;
-  if (!std::filesystem::is_regular_file(path, unknown)) fail({}, "cannot read {}: there is no such file", path.string());
+  if (!std::filesystem::is_regular_file(path, unknown))
+    fail({}, "cannot read {}: there is no such file", path.string());
   try {
     const Handle file = hdf5::open_file(path);
     if (!is_results_file(file)) fail({}, "{} is not a tombola results file", path.string());
     if (const u64 format = attribute<u64>(file, "format_version"); format > format_version) {
-      fail({}, "{} has format version {}, and this tombola reads up to {}; use a newer tombola", path.string(), format, format_version);
+      fail({}, "{} has format version {}, and this tombola reads up to {}; use a newer tombola",
+           path.string(), format, format_version);
     }
     if (!hdf5::has_member(file, "sweep")) return {read_run(file, reading)};
     const Handle sweep = hdf5::open(file, "sweep");
@@ -244,7 +262,8 @@ std::vector<Outcome> read_results_file(const Path& path, Reading reading) {
     } while (hdf5::has_member(sweep, std::to_string(outcomes.size())));
     return outcomes;
   } catch (const hdf5::Failure& failure) {
-    fail({}, "{} is damaged, or is not a tombola results file: {}", path.string(), printable(failure.cause));
+    fail({}, "{} is damaged, or is not a tombola results file: {}", path.string(),
+         printable(failure.cause));
   } catch (const std::out_of_range&) {
     fail({}, "{} is damaged: an array is too short", path.string());
   }
@@ -253,7 +272,8 @@ std::vector<Outcome> read_results_file(const Path& path, Reading reading) {
 std::optional<std::string> stopped_by_of(const Path& path) {
   try {
     const Handle file = hdf5::open_file(path);
-    return is_results_file(file) ? std::optional(attribute<std::string>(file, "stopped_by")) : std::nullopt;
+    return is_results_file(file) ? std::optional(attribute<std::string>(file, "stopped_by"))
+                                 : std::nullopt;
   } catch (const hdf5::Failure&) {
     return std::nullopt;
   }

@@ -14,7 +14,8 @@ void append_items(std::string& out, const Field& field, std::size_t axis, std::s
   if (axis == field.dimensions.size()) {
     const std::size_t i = next++;
     if (const auto* const counts = std::get_if<std::vector<u64>>(&field.items)) {
-      out += field.name == "sample" && counts->at(i) == no_sample ? "null" : std::to_string(counts->at(i));
+      out += field.name == "sample" && counts->at(i) == no_sample ? "null"
+                                                                  : std::to_string(counts->at(i));
     } else {
       out += field.is_text() ? json_text(field.text(i)) : json_number(field.number(i));
     }
@@ -35,12 +36,14 @@ std::string output_json(const Result& result) {
     if (field.name.starts_with("show/")) {
       shown.emplace_back(field.name.substr(5), json_array(field));
     } else if (field.name == "x_edges") {
-      members.emplace_back("edges", fmt::format("[{}, {}]", json_array(field), json_array(result["y_edges"])));
+      members.emplace_back(
+          "edges", fmt::format("[{}, {}]", json_array(field), json_array(result["y_edges"])));
     } else if (field.name != "y_edges") {
       members.emplace_back(field.name, json_array(field));
     }
   }
-  if (result.kind == "top" || result.kind == "bottom") members.emplace_back("show", json_object(shown));
+  if (result.kind == "top" || result.kind == "bottom")
+    members.emplace_back("show", json_object(shown));
   if (result.partial) members.emplace_back("partial", "true");
   return json_object(members);
 }
@@ -50,7 +53,8 @@ std::string swept_json(const std::string& value) {
   try {
     const Formula formula = parse_formula_at(value, {});
     if (const std::optional<u64> whole = exact_whole(formula)) return std::to_string(*whole);
-    if (const std::optional<long double> number = plain_number(formula)) return json_number(static_cast<double>(*number));
+    if (const std::optional<long double> number = plain_number(formula))
+      return json_number(static_cast<double>(*number));
   } catch (const Error&) {
     return json_text(value);
   }
@@ -59,7 +63,8 @@ std::string swept_json(const std::string& value) {
 
 std::string outcome_json(const Outcome& outcome, const std::string& file) {
   Pairs outputs;
-  for (const Result& result : outcome.outputs) outputs.emplace_back(result.name, output_json(result));
+  for (const Result& result : outcome.outputs)
+    outputs.emplace_back(result.name, output_json(result));
   Pairs members{{"title", json_text(outcome.title)},
                 {"samples", std::to_string(outcome.samples)},
                 {"stopped_by", json_text(outcome.stopped_by)},
@@ -67,7 +72,8 @@ std::string outcome_json(const Outcome& outcome, const std::string& file) {
                 {"device", json_text(outcome.device)},
                 {"file", json_text(file)},
                 {"compiled", outcome.compiled ? "true" : "false"},
-                {"seconds", json_object({{"compile", json_number(outcome.compile_seconds)}, {"run", json_number(outcome.run_seconds)}})},
+                {"seconds", json_object({{"compile", json_number(outcome.compile_seconds)},
+                                         {"run", json_number(outcome.run_seconds)}})},
                 {"outputs", json_object(outputs)}};
   if (outcome.set.empty()) return json_object(members);
   Pairs set;
@@ -93,7 +99,8 @@ std::string json_array(const Field& field) {
 
 std::string json_object(const Pairs& members) {
   std::string out = "{";
-  for (const auto& [name, value] : members) out.append(out.size() > 1 ? ", " : "").append(json_text(name)).append(": ").append(value);
+  for (const auto& [name, value] : members)
+    out.append(out.size() > 1 ? ", " : "").append(json_text(name)).append(": ").append(value);
   return out + "}";
 }
 

@@ -16,24 +16,31 @@ int exponent_of(double x) { return static_cast<int>(std::floor(std::log10(std::f
 
 std::string significant(double x, int digits) {
   if (std::isnan(x)) return "unknown";
-  return x == std::floor(x) && std::fabs(x) < 1e15 ? number_text(x) : fmt::format("{:.{}g}", x, digits);
+  return x == std::floor(x) && std::fabs(x) < 1e15 ? number_text(x)
+                                                   : fmt::format("{:.{}g}", x, digits);
 }
 
 std::string rounded_to_error(double x, double error) {
-  if (!std::isfinite(x) || !(error > 0) || std::isinf(error)) return significant(x, error == 0 ? 10 : 7);
+  if (!std::isfinite(x) || !(error > 0) || std::isinf(error))
+    return significant(x, error == 0 ? 10 : 7);
   const int size = exponent_of(std::max(std::fabs(x), error));
   const int last = std::max(exponent_of(error) - 1, size - 15);
-  if (size < -7 || size > 14 || last > 5) return x == 0 ? "0" : fmt::format("{:.{}e}", x, std::max(exponent_of(x) - last, 0));
+  if (size < -7 || size > 14 || last > 5)
+    return x == 0 ? "0" : fmt::format("{:.{}e}", x, std::max(exponent_of(x) - last, 0));
   const double unit = std::pow(10, last);
-  return fmt::format("{:.{}f}", last > 0 || std::fabs(x) < unit ? std::rint(x / unit) * unit + 0.0 : x, std::max(-last, 0));
+  return fmt::format("{:.{}f}",
+                     last > 0 || std::fabs(x) < unit ? std::rint(x / unit) * unit + 0.0 : x,
+                     std::max(-last, 0));
 }
 
 std::string with_error_text(double value, double error) {
-  const std::string text = rounded_to_error(value, error);
+  std::string text = rounded_to_error(value, error);
   if (!(error > 0) || std::isnan(value)) return text;
   // In the same notation as the value, so that their digits line up.
   const bool is_fixed = text.find('e') == std::string::npos && error < 1 && error > 1e-12;
-  return fmt::format("{} ± {}", text, is_fixed ? fmt::format("{:.{}f}", error, 1 - exponent_of(error)) : rounded_to_error(error, error));
+  return fmt::format("{} ± {}", text,
+                     is_fixed ? fmt::format("{:.{}f}", error, 1 - exponent_of(error))
+                              : rounded_to_error(error, error));
 }
 
 std::string duration_text(double seconds) {

@@ -15,9 +15,13 @@ namespace {
 constexpr std::size_t screenful = 20;
 
 std::string edge_text(const std::vector<double>& edges, std::size_t k) {
-  const double width = std::fabs(edges[std::max<std::size_t>(k, 1)] - edges[std::max<std::size_t>(k, 1) - 1]);
+  const double width =
+      std::fabs(edges[std::max<std::size_t>(k, 1)] - edges[std::max<std::size_t>(k, 1) - 1]);
   const bool usable = std::isfinite(width) && edges[k] != 0;
-  return significant(edges[k], usable ? std::clamp(static_cast<int>(std::log10(std::fabs(edges[k]) / width)) + 3, 4, 15) : 4);
+  return significant(
+      edges[k],
+      usable ? std::clamp(static_cast<int>(std::log10(std::fabs(edges[k]) / width)) + 3, 4, 15)
+             : 4);
 }
 
 std::string bars(const CoarseHistogram& coarse) {
@@ -28,13 +32,18 @@ std::string bars(const CoarseHistogram& coarse) {
   std::vector<TextRow> rows;
   for (std::size_t k = 0; k < coarse.columns(); ++k) {
     const double count = coarse.counts[k];
-    const long length = count > 0 && std::isfinite(greatest) ? std::max(std::lround(8 * longest * (count / greatest)), 1L) : 0;
+    const long length = count > 0 && std::isfinite(greatest)
+                            ? std::max(std::lround(8 * longest * (count / greatest)), 1L)
+                            : 0;
     std::string bar;
     for (long full = 0; full < length / 8; ++full) bar += "█";
     const double percent = count == 0 ? 0 : 100 * count / total;
-    rows.push_back({edge_text(coarse.column_edges, k) + " to " + edge_text(coarse.column_edges, k + 1),
-                    fmt::format("{:>8}", (percent >= 0.1 ? fmt::format("{:.2f}", percent) : significant(percent, 2)) + "%"),
-                    bar + eighths[length % 8]});
+    rows.push_back(
+        {edge_text(coarse.column_edges, k) + " to " + edge_text(coarse.column_edges, k + 1),
+         fmt::format(
+             "{:>8}",
+             (percent >= 0.1 ? fmt::format("{:.2f}", percent) : significant(percent, 2)) + "%"),
+         bar + eighths[length % 8]});
   }
   return aligned(rows, 2);
 }
@@ -49,12 +58,15 @@ std::string shades(const CoarseHistogram& coarse) {
     const auto counts = std::span(coarse.counts).subspan(row * coarse.columns(), coarse.columns());
     const double greatest = two ? std::ranges::max(coarse.counts) : std::ranges::max(counts);
     std::string cells = "│";
-    for (const double count : counts) cells += levels[count > 0 && std::isfinite(greatest) ? 1 + std::lround(4 * (count / greatest)) : 0];
+    for (const double count : counts)
+      cells += levels[count > 0 && std::isfinite(greatest) ? 1 + std::lround(4 * (count / greatest))
+                                                           : 0];
     rows.push_back({two ? edge_text(coarse.row_edges, row) : coarse.row_names[row], cells + "│"});
   }
   const std::string low = edge_text(coarse.column_edges, 0);
   const std::string high = edge_text(coarse.column_edges, coarse.columns());
-  rows.push_back({"", fmt::format("{} {:>{}}", low, high, std::max(coarse.columns() + 1, low.size()) - low.size())});
+  rows.push_back({"", fmt::format("{} {:>{}}", low, high,
+                                  std::max(coarse.columns() + 1, low.size()) - low.size())});
   return aligned(rows, 2);
 }
 
@@ -72,8 +84,11 @@ std::string usage_text(const Result& result, u64 samples) {
   const auto [least, most] = std::ranges::minmax(used);
   std::vector<std::string> parts;
   if (result.partial) parts.emplace_back("partial");
-  if (least != samples && result.kind != "keep") parts.push_back((least == most ? "" : with_commas(least) + " to ") + with_commas(most) + " used");
-  if (invalid > 0) parts.push_back((used.size() > 1 ? "up to " : "") + with_commas(invalid) + " invalid");
+  if (least != samples && result.kind != "keep")
+    parts.push_back((least == most ? "" : with_commas(least) + " to ") + with_commas(most) +
+                    " used");
+  if (invalid > 0)
+    parts.push_back((used.size() > 1 ? "up to " : "") + with_commas(invalid) + " invalid");
   return joined(parts);
 }
 
@@ -104,16 +119,19 @@ std::string outputs_text(const Outcome& outcome) {
   for (const Result& result : outcome.outputs) {
     const std::string usage = usage_text(result, outcome.samples);
     TextTable table = result.kind == "histogram" ? TextTable() : table_of(result, screenful);
-    const bool is_list = result.kind == "top" || result.kind == "bottom" || result.kind == "sensitivity";
+    const bool is_list =
+        result.kind == "top" || result.kind == "bottom" || result.kind == "sensitivity";
     if (table.rows.size() == 1 && !is_list) {
       lines.push_back(line_of(result, table, usage));
       continue;
     }
     end_lines();
-    text += fmt::format("\n{}{}\n", printable(result.name), usage.empty() ? "" : " (" + usage + ")");
+    text +=
+        fmt::format("\n{}{}\n", printable(result.name), usage.empty() ? "" : " (" + usage + ")");
     table.rows.insert(table.rows.begin(), table.header);
     text += result.kind == "histogram" ? histogram_text(result) : aligned(table.rows, 2);
-    if (table.left_out > 0) text += fmt::format("  and {} more in the results file\n", with_commas(table.left_out));
+    if (table.left_out > 0)
+      text += fmt::format("  and {} more in the results file\n", with_commas(table.left_out));
   }
   end_lines();
   return text;
@@ -125,9 +143,11 @@ std::string printout(std::span<const Outcome> outcomes, const std::string& file)
   std::string text = printable(outcomes.front().title) + "\n";
   for (const Outcome& outcome : outcomes) {
     std::vector<std::string> set;
-    for (const auto& [name, value] : outcome.set) set.push_back(printable(fmt::format("{} = {}", name, value)));
+    for (const auto& [name, value] : outcome.set)
+      set.push_back(printable(fmt::format("{} = {}", name, value)));
     if (!set.empty()) text += fmt::format("\n── {} ──\n", joined(set));
-    text += fmt::format("{}; {} on {}\n", sampling_text(outcome), duration_text(outcome.run_seconds), printable(outcome.device));
+    text += fmt::format("{}; {} on {}\n", sampling_text(outcome),
+                        duration_text(outcome.run_seconds), printable(outcome.device));
     for (const std::string& note : caveats(outcome)) text += note + "\n";
     text += outputs_text(outcome);
   }

@@ -5,7 +5,8 @@
 namespace tombola {
 namespace {
 
-template <class T> void split_slots(const Field& slots, const std::vector<T>& items, int axes, std::vector<Field>& fields) {
+template <class T> void split_slots(const Field& slots, const std::vector<T>& items, int axes,
+                                    std::vector<Field>& fields) {
   Dimensions inner = slots.dimensions;
   const Dimensions outer(inner.begin(), inner.end() - axes);
   const u64 rows = inner[outer.size()].size;
@@ -47,8 +48,9 @@ std::vector<Field> public_fields(const Result& result) {
     }
   }
   for (const Field& field : result.fields) {
-    const bool hidden = field.name == "slots" || field.name == "variances" || field.name == "automatic_range" ||
-                        field.name == "values" || field.name.starts_with("show_labels/");
+    const bool hidden = field.name == "slots" || field.name == "variances" ||
+                        field.name == "automatic_range" || field.name == "values" ||
+                        field.name.starts_with("show_labels/");
     if (!hidden) fields.push_back(field);
   }
   return fields;
@@ -62,7 +64,8 @@ std::string item_name(const Result& result, std::size_t i) {
   };
   if (dimensions.empty()) return "";
   if (dimensions.size() == 1) return along("labels", i);
-  return along("labels", i / dimensions[1].size) + ", " + along("column_labels", i % dimensions[1].size);
+  return along("labels", i / dimensions[1].size) + ", " +
+         along("column_labels", i % dimensions[1].size);
 }
 
 std::string estimate_name(const Result& result, std::size_t i) {

@@ -19,11 +19,14 @@ struct Column {
 };
 
 Column counts_column(const Field& field) {
-  return {field.name, [&field](std::size_t i) { return field.count(i) == no_sample ? "none" : with_commas(field.count(i)); }};
+  return {field.name, [&field](std::size_t i) {
+            return field.count(i) == no_sample ? "none" : with_commas(field.count(i));
+          }};
 }
 
 Column estimate_column(const std::string& heading, const Field& value, const Field& error) {
-  return {heading, [&](std::size_t i) { return with_error_text(value.number(i), error.number(i)); }};
+  return {heading,
+          [&](std::size_t i) { return with_error_text(value.number(i), error.number(i)); }};
 }
 
 /// With no hits there is no standard error, but the value is not exact either.
@@ -31,7 +34,8 @@ std::string estimate_text(const Result& result, std::size_t i) {
   const double width = result["interval"].number(2 * i + 1) - result["interval"].number(2 * i);
   const double error = result["std_error"].number(i);
   const double value = result["value"].number(i);
-  return error == 0 && width > 0 && value != std::floor(value) ? rounded_to_error(value, width / 4) : with_error_text(value, error);
+  return error == 0 && width > 0 && value != std::floor(value) ? rounded_to_error(value, width / 4)
+                                                               : with_error_text(value, error);
 }
 
 std::vector<Column> estimate_columns(const Result& result) {
@@ -39,12 +43,16 @@ std::vector<Column> estimate_columns(const Result& result) {
     const double low = result["interval"].number(2 * i);
     const double high = result["interval"].number(2 * i + 1);
     if (low == high || (std::isnan(low) && std::isnan(high))) return "";
-    const double error = result["std_error"].number(i) > 0 ? result["std_error"].number(i) : (high - low) / 4;
+    const double error =
+        result["std_error"].number(i) > 0 ? result["std_error"].number(i) : (high - low) / 4;
     return fmt::format("{} to {}", rounded_to_error(low, error), rounded_to_error(high, error));
   };
-  std::vector<Column> columns{{result.kind, [&result](std::size_t i) { return estimate_text(result, i); }}, {"95% interval", interval}};
+  std::vector<Column> columns{
+      {result.kind, [&result](std::size_t i) { return estimate_text(result, i); }},
+      {"95% interval", interval}};
   if (const Field* const observed = result.find("observed")) {
-    columns.push_back({"observed", [observed](std::size_t i) { return significant(observed->number(i), 7); }});
+    columns.push_back(
+        {"observed", [observed](std::size_t i) { return significant(observed->number(i), 7); }});
   }
   for (const char* const name : {"hits", "ties"}) {
     if (const Field* const field = result.find(name)) columns.push_back(counts_column(*field));
@@ -54,33 +62,42 @@ std::vector<Column> estimate_columns(const Result& result) {
                          const Field& all = result["coefficient"];
                          const std::size_t count = all.size() / saved->size();
                          std::vector<std::string> parts;
-                         for (std::size_t k = i * count; k < (i + 1) * count; ++k) parts.push_back(significant(all.number(k), 4));
+                         for (std::size_t k = i * count; k < (i + 1) * count; ++k)
+                           parts.push_back(significant(all.number(k), 4));
                          return joined(parts);
                        }});
-    columns.push_back({"variance saved", [saved](std::size_t i) { return significant(100 * saved->number(i), 5) + "%"; }});
+    columns.push_back({"variance saved", [saved](std::size_t i) {
+                         return significant(100 * saved->number(i), 5) + "%";
+                       }});
   }
   return columns;
 }
 
 std::vector<Column> ranked_columns(const Result& result) {
   constexpr std::size_t most_columns = 12;
-  std::vector<Column> columns{{"value", [&result](std::size_t i) { return significant(result["value"].number(i), 7); }}};
+  std::vector<Column> columns{
+      {"value", [&result](std::size_t i) { return significant(result["value"].number(i), 7); }}};
   for (const Field& field : result.fields) {
     if (!field.name.starts_with("show/")) continue;
     const std::string name = field.name.substr(5);
     const std::size_t width = field.row_size();
-    const Field* const labels = field.dimensions.size() == 2 ? result.find("show_labels/" + name) : nullptr;
-    const auto text = [&field](std::size_t at) { return field.is_text() ? field.text(at) : significant(field.number(at), 6); };
+    const Field* const labels =
+        field.dimensions.size() == 2 ? result.find("show_labels/" + name) : nullptr;
+    const auto text = [&field](std::size_t at) {
+      return field.is_text() ? field.text(at) : significant(field.number(at), 6);
+    };
     if (labels == nullptr || width > most_columns) {
       columns.push_back({name, [text, width](std::size_t i) {
                            std::vector<std::string> parts;
-                           for (std::size_t k = 0; k < std::min(width, 2 * most_columns); ++k) parts.push_back(text(i * width + k));
+                           for (std::size_t k = 0; k < std::min(width, 2 * most_columns); ++k)
+                             parts.push_back(text(i * width + k));
                            return joined(parts, " ") + (width > parts.size() ? " …" : "");
                          }});
       continue;
     }
     for (std::size_t k = 0; k < width; ++k) {
-      columns.push_back({(k == 0 ? name + ": " : "") + labels->text(k), [text, width, k](std::size_t i) { return text(i * width + k); }});
+      columns.push_back({(k == 0 ? name + ": " : "") + labels->text(k),
+                         [text, width, k](std::size_t i) { return text(i * width + k); }});
     }
   }
   columns.push_back(counts_column(result["sample"]));
@@ -98,13 +115,19 @@ std::pair<std::vector<Column>, std::size_t> columns_of(const Result& result) {
   std::vector<Column> columns{{"", [&result](std::size_t i) { return estimate_name(result, i); }}};
   if (result.kind == "keep") {
     return {{{"", [](std::size_t) { return ""; }},
-             {"keep", [&result](std::size_t) { return counted(result["used"].count(), "sample") + " in the results file"; }}}, 1};
+             {"keep",
+              [&result](std::size_t) {
+                return counted(result["used"].count(), "sample") + " in the results file";
+              }}},
+            1};
   }
   const Field& value = result["value"];
   if (result.kind == "shortest_interval") {
     columns.push_back({result.kind, [&value](std::size_t i) {
                          const double error = (value.number(2 * i + 1) - value.number(2 * i)) / 100;
-                         return fmt::format("{} to {}", rounded_to_error(value.number(2 * i), error), rounded_to_error(value.number(2 * i + 1), error));
+                         return fmt::format("{} to {}",
+                                            rounded_to_error(value.number(2 * i), error),
+                                            rounded_to_error(value.number(2 * i + 1), error));
                        }});
     return {columns, value.size() / 2};
   }
@@ -114,7 +137,8 @@ std::pair<std::vector<Column>, std::size_t> columns_of(const Result& result) {
                     return fmt::format("{}{}{}", item, item.empty() ? "" : ": ", i % ranks + 1);
                   }};
   }
-  const std::vector<Column> more = result.find("sample") != nullptr ? ranked_columns(result) : estimate_columns(result);
+  const std::vector<Column> more =
+      result.find("sample") != nullptr ? ranked_columns(result) : estimate_columns(result);
   columns.insert(columns.end(), more.begin(), more.end());
   if (result.kind == "min" || result.kind == "max") columns[1].heading = result.kind;
   return {columns, value.size()};
@@ -129,7 +153,8 @@ TextTable table_of(const Result& result, std::size_t most) {
   if (result.kind == "pvalue") {
     std::ranges::stable_sort(order, {}, [&](std::size_t i) {
       const double p = result["value"].number(i);
-      return std::isnan(p) ? std::pair(2.0, 0.0) : std::pair(p, -std::fabs(result["observed"].number(i)));
+      return std::isnan(p) ? std::pair(2.0, 0.0)
+                           : std::pair(p, -std::fabs(result["observed"].number(i)));
     });
   }
   order.resize(std::min(count, most));
@@ -148,14 +173,16 @@ std::string aligned(const std::vector<TextRow>& rows, int indent) {
   std::vector<std::size_t> widths;
   for (const TextRow& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t k = 0; k + 1 < row.size(); ++k) widths[k] = std::max(widths[k], character_count(row[k]));
+    for (std::size_t k = 0; k + 1 < row.size(); ++k)
+      widths[k] = std::max(widths[k], character_count(row[k]));
   }
   std::string text;
   for (const TextRow& row : rows) {
     std::string line(indent, ' ');
     for (std::size_t k = 0; k < row.size(); ++k) {
       line += row[k];
-      if (k + 1 < row.size() && widths[k] > 0) line.append(widths[k] + 2 - character_count(row[k]), ' ');
+      if (k + 1 < row.size() && widths[k] > 0)
+        line.append(widths[k] + 2 - character_count(row[k]), ' ');
     }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   }
@@ -163,23 +190,32 @@ std::string aligned(const std::vector<TextRow>& rows, int indent) {
 }
 
 std::string sampling_text(const Outcome& outcome) {
-  if (outcome.cases == outcome.samples && outcome.cases > 0) return fmt::format("exact, over all {}", counted(outcome.cases, "case"));
-  if (outcome.cases > 0) return fmt::format("{} of {}", with_commas(outcome.samples), counted(outcome.cases, "case"));
-  return fmt::format("{} from {}{}, seed {}", counted(outcome.samples, "sample"), printable(outcome.sampler),
-                     outcome.replicates > 1 ? fmt::format(" in {} replicates", outcome.replicates) : "", outcome.seed);
+  if (outcome.cases == outcome.samples && outcome.cases > 0)
+    return fmt::format("exact, over all {}", counted(outcome.cases, "case"));
+  if (outcome.cases > 0)
+    return fmt::format("{} of {}", with_commas(outcome.samples), counted(outcome.cases, "case"));
+  return fmt::format(
+      "{} from {}{}, seed {}", counted(outcome.samples, "sample"), printable(outcome.sampler),
+      outcome.replicates > 1 ? fmt::format(" in {} replicates", outcome.replicates) : "",
+      outcome.seed);
 }
 
 std::vector<std::string> caveats(const Outcome& outcome) {
   std::vector<std::string> notes;
   if (outcome.state.shards > 1) {
-    notes.push_back(fmt::format("This is shard {}/{}; join them all with tombola merge.", outcome.state.shard, outcome.state.shards));
+    notes.push_back(fmt::format("This is shard {}/{}; join them all with tombola merge.",
+                                outcome.state.shard, outcome.state.shards));
   }
-  if (outcome.stopped_by == "running") notes.emplace_back("This is a checkpoint of a run that had not finished.");
-  if (outcome.stopped_by == "signal") notes.emplace_back("The run was interrupted; --resume continues it.");
+  if (outcome.stopped_by == "running")
+    notes.emplace_back("This is a checkpoint of a run that had not finished.");
+  if (outcome.stopped_by == "signal")
+    notes.emplace_back("The run was interrupted; --resume continues it.");
   if (outcome.stopped_by == "time") notes.emplace_back("The run stopped at its time limit.");
   if (outcome.stopped_by == "error") notes.emplace_back("The run stopped at its error target.");
   if (outcome.samples < outcome.cases) {
-    notes.emplace_back("Partial: part of an ordered space is no sample of it, so there are only counts and the best so far.");
+    notes.emplace_back(
+        "Partial: part of an ordered space is no sample of it, so there are only counts and the "
+        "best so far.");
   }
   const auto points = static_cast<Points>(outcome.state.points);
   if (points == Points::fixed || (points == Points::scrambled && outcome.replicates == 1)) {

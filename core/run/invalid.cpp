@@ -13,7 +13,9 @@ std::string inputs_text(Simulation& simulation, u64 sample) {
   std::vector<const Variable*> inputs;
   std::vector<NodeId> nodes;
   for (const Variable& variable : plan.variables) {
-    if (variable.section != Variable::Section::inputs || plan.graph[variable.term.node].shape.size() > (1 << 20)) continue;
+    if (variable.section != Variable::Section::inputs ||
+        plan.graph[variable.term.node].shape.size() > (1 << 20))
+      continue;
     inputs.push_back(&variable);
     nodes.push_back(variable.term.node);
   }
@@ -28,7 +30,8 @@ std::string inputs_text(Simulation& simulation, u64 sample) {
     }
     if (items.size() > most_shown) items.back() = "...";
     const bool is_single = plan.graph[nodes[k]].shape.rank == 0;
-    parts.push_back(fmt::format("{} = {}", inputs[k]->name, is_single ? items[0] : "[" + joined(items) + "]"));
+    parts.push_back(
+        fmt::format("{} = {}", inputs[k]->name, is_single ? items[0] : "[" + joined(items) + "]"));
   }
   return ", where " + joined(parts);
 }
@@ -44,9 +47,12 @@ std::optional<std::string> invalid_counts(const Outcome& outcome) {
   if (names.empty()) return std::nullopt;
   std::vector<std::string> parts;
   for (const auto& [count, outputs] : names) {
-    parts.push_back(parts.empty() ? fmt::format("{} of {} samples {} invalid (NaN, or infinite in a moment) and left out of {}", count,
-                                                outcome.samples, count == 1 ? "was" : "were", joined(outputs))
-                                  : fmt::format("{} of {}", count, joined(outputs)));
+    parts.push_back(
+        parts.empty()
+            ? fmt::format(
+                  "{} of {} samples {} invalid (NaN, or infinite in a moment) and left out of {}",
+                  count, outcome.samples, count == 1 ? "was" : "were", joined(outputs))
+            : fmt::format("{} of {}", count, joined(outputs)));
   }
   return joined(parts, "; ");
 }
@@ -56,16 +62,22 @@ std::optional<std::string> invalid_report(Simulation& simulation, const Outcome&
   if (!counts) return std::nullopt;
   const Plan& plan = simulation.plan();
   u64 first = UINT64_MAX;
-  for (const Result& result : outcome.outputs) first = std::min(first, result.first_invalid.value_or(UINT64_MAX));
+  for (const Result& result : outcome.outputs)
+    first = std::min(first, result.first_invalid.value_or(UINT64_MAX));
 
-  std::string command = fmt::format("tombola sample {} --start {} --count 1", shell_word(plan.experiment.file.string()), first);
+  std::string command = fmt::format("tombola sample {} --start {} --count 1",
+                                    shell_word(plan.experiment.file.string()), first);
   for (const std::string& one : plan.experiment.overrides) command += " --set " + shell_word(one);
-  std::string text = fmt::format("{}\n  The first is sample {}{}\n  To see it: {} --device {}", *counts, first,
-                                 inputs_text(simulation, first), printable(command), outcome.device);
-  const bool can_start_later = std::ranges::count(plan.sampler_plugin->parameters, "start", &Parameter::name) > 0;
+  std::string text =
+      fmt::format("{}\n  The first is sample {}{}\n  To see it: {} --device {}", *counts, first,
+                  inputs_text(simulation, first), printable(command), outcome.device);
+  const bool can_start_later =
+      std::ranges::count(plan.sampler_plugin->parameters, "start", &Parameter::name) > 0;
   if (first == 0 && plan.points == Points::fixed && can_start_later) {
-    text += fmt::format("\n  Unscrambled point 0 is the origin, where distributions such as normal are infinite; give {} start=1",
-                        plan.sampler_plugin->name);
+    text += fmt::format(
+        "\n  Unscrambled point 0 is the origin, where distributions such as normal are infinite; "
+        "give {} start=1",
+        plan.sampler_plugin->name);
   }
   if (!plan.experiment.skip_invalid) text += "\n  If they are expected, write invalid: skip";
   return diagnostic({}, plan.experiment.skip_invalid ? "warning" : "error", text);

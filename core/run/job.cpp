@@ -17,21 +17,27 @@ namespace {
 Device device_for(const Job& job) {
   const Ranks& ranks = job.options.ranks;
   Device device = choose_device(job.device, job.threads);
-  const int share = std::max(static_cast<int>(std::thread::hardware_concurrency()) / ranks.local_size(), 1);
+  const int share =
+      std::max(static_cast<int>(std::thread::hardware_concurrency()) / ranks.local_size(), 1);
   if (job.threads == 0 && ranks.local_size() > 1) device.threads = std::min(device.threads, share);
-  if (device.gpu && !job.device.starts_with("gpu:")) device.gpu = ranks.local_rank() % static_cast<int>(survey_gpus().names.size());
+  if (device.gpu && !job.device.starts_with("gpu:"))
+    device.gpu = ranks.local_rank() % static_cast<int>(survey_gpus().names.size());
   return device;
 }
 
 void check_job(const Job& job, const Experiment& experiment) {
   if (experiment.outputs.empty()) {
-    fail({experiment.source, 0}, "the experiment has no outputs; say what is wanted, as in\n      outputs:\n        average: mean(x)");
+    fail({experiment.source, 0},
+         "the experiment has no outputs; say what is wanted, as in\n      outputs:\n        "
+         "average: mean(x)");
   }
   if (job.options.shards > 1 && (experiment.stop || !job.sweeps.empty())) {
     fail({}, "--shard divides a fixed number of samples, so it takes neither stop nor --sweep");
   }
-  if (job.resume && job.output.empty()) fail({}, "--resume needs -o, to say which file to continue");
-  if (job.resume && job.force) fail({}, "--resume continues a file and --force replaces it; give only one");
+  if (job.resume && job.output.empty())
+    fail({}, "--resume needs -o, to say which file to continue");
+  if (job.resume && job.force)
+    fail({}, "--resume continues a file and --force replaces it; give only one");
 }
 
 std::vector<Outcome> earlier_outcomes(const Job& job, const std::vector<Pairs>& points) {
@@ -40,21 +46,27 @@ std::vector<Outcome> earlier_outcomes(const Job& job, const std::vector<Pairs>& 
   std::vector<Outcome> earlier = read_results_file(job.output, Reading::results_and_state);
   for (std::size_t k = 0; k < earlier.size(); ++k) {
     if (k < points.size() && earlier[k].set == points[k]) continue;
-    fail({}, "cannot resume: the sweep differs from that of {}; use --force to start again, or another -o", job.output.string());
+    fail({},
+         "cannot resume: the sweep differs from that of {}; use --force to start again, or another "
+         "-o",
+         job.output.string());
   }
   return earlier;
 }
 
 class JobRun {
  public:
-  explicit JobRun(const Job& job) : job_(&job), points_(sweep_points(job.sweeps)), leads_(job.options.ranks.leads()) {
+  explicit JobRun(const Job& job)
+      : job_(&job), points_(sweep_points(job.sweeps)), leads_(job.options.ranks.leads()) {
     // Every point is read before any is run, so that a mistake in the last costs nothing.
     for (const Pairs& point : points_) {
       std::vector<std::string> overrides = job.overrides;
-      for (const auto& [name, value] : point) overrides.push_back(fmt::format("{}={}", name, value));
-      check_job(job, experiments_.emplace_back(
-                         experiments_.empty() ? read_experiment(job.file, overrides)
-                                              : parse_experiment(experiments_[0].source->text, job.file, overrides)));
+      for (const auto& [name, value] : point)
+        overrides.push_back(fmt::format("{}={}", name, value));
+      check_job(job, experiments_.emplace_back(experiments_.empty()
+                                                   ? read_experiment(job.file, overrides)
+                                                   : parse_experiment(experiments_[0].source->text,
+                                                                      job.file, overrides)));
     }
     for (std::size_t k = 1; k < experiments_.size(); ++k) make_plan(experiments_[k]);
     result_.outcomes = earlier_outcomes(job, points_);
@@ -65,7 +77,9 @@ class JobRun {
       run_point(k);
       const bool more_to_come = k + 1 < points_.size();
       const bool interrupted = result_.outcomes[k].stopped_by == "signal";
-      if (!more_to_come || interrupted || since_saved_.seconds() >= job_->options.checkpoint_seconds) save(more_to_come);
+      if (!more_to_come || interrupted ||
+          since_saved_.seconds() >= job_->options.checkpoint_seconds)
+        save(more_to_come);
       if (interrupted) break;
     }
     return std::move(result_);
@@ -88,11 +102,13 @@ class JobRun {
     const std::unique_ptr<Plan> plan = make_plan(experiments_[k]);
     for (const std::string& warning : plan->warnings) tell(warning);
     if (k == 0) device_ = device_for(*job_);
-    if (k == 0 && job_->save && leads_) destination_.emplace(job_->output, job_->file.stem(), job_->force || job_->resume);
+    if (k == 0 && job_->save && leads_)
+      destination_.emplace(job_->output, job_->file.stem(), job_->force || job_->resume);
     const double planning_seconds = planning.seconds();
     Simulation simulation(*plan, device_);
 
-    const std::optional<Outcome> earlier = k < result_.outcomes.size() ? std::optional(result_.outcomes[k]) : std::nullopt;
+    const std::optional<Outcome> earlier =
+        k < result_.outcomes.size() ? std::optional(result_.outcomes[k]) : std::nullopt;
     const auto keep = [&](Outcome outcome) {
       outcome.set = points_[k];
       outcome.compile_seconds += planning_seconds;

@@ -17,11 +17,14 @@ void check_complete(Shards& shards) {
   const auto& [first_file, first] = shards.front();
   for (const auto& [file, shard] : shards) {
     std::string why = difference(first, shard);
-    if (why.empty() && shard.state.planned_samples != first.state.planned_samples) why = "samples differs";
+    if (why.empty() && shard.state.planned_samples != first.state.planned_samples)
+      why = "samples differs";
     if (why.empty() && shard.state.shards != first.state.shards) {
-      why = fmt::format("one is of {} and the other of {}", counted(shard.state.shards, "shard"), first.state.shards);
+      why = fmt::format("one is of {} and the other of {}", counted(shard.state.shards, "shard"),
+                        first.state.shards);
     }
-    if (!why.empty()) fail({}, "{} is not a shard of the same run as {}: {}", file, first_file, why);
+    if (!why.empty())
+      fail({}, "{} is not a shard of the same run as {}: {}", file, first_file, why);
     if (shard.stopped_by != "samples") {
       fail({}, "{} (shard {}) is unfinished; run it again with --resume", file, shard.state.shard);
     }
@@ -31,16 +34,21 @@ void check_complete(Shards& shards) {
   std::vector<std::string> missing;
   u64 expected = 0;
   const auto note_missing = [&](u64 until) {
-    if (until > expected) missing.push_back(until == expected + 1 ? std::to_string(expected) : fmt::format("{} to {}", expected, until - 1));
+    if (until > expected)
+      missing.push_back(until == expected + 1 ? std::to_string(expected)
+                                              : fmt::format("{} to {}", expected, until - 1));
   };
   for (std::size_t k = 0; k < shards.size(); ++k) {
     const u64 shard = shards[k].second.state.shard;
-    if (shard < expected) fail({}, "shard {} is repeated: it is in {} and in {}", shard, shards[k - 1].first, shards[k].first);
+    if (shard < expected)
+      fail({}, "shard {} is repeated: it is in {} and in {}", shard, shards[k - 1].first,
+           shards[k].first);
     note_missing(shard);
     expected = shard + 1;
   }
   note_missing(count);
-  if (!missing.empty()) fail({}, "shard {} of {} is missing (they count from 0)", joined(missing), count);
+  if (!missing.empty())
+    fail({}, "shard {} of {} is missing (they count from 0)", joined(missing), count);
 }
 
 }  // namespace
@@ -51,7 +59,8 @@ Outcome merge_shards(Shards shards) {
   State& state = whole.state;
   std::vector<std::unique_ptr<Reducer>> reducers;
   std::vector<Wiring> wirings;
-  for (const Result& archive : state.reducers) wirings.push_back(reducers.emplace_back(restored(archive))->wiring);
+  for (const Result& archive : state.reducers)
+    wirings.push_back(reducers.emplace_back(restored(archive))->wiring);
   const Layout layout(wirings, static_cast<u32>(whole.replicates));
 
   state.words = std::make_shared<Words>(layout.size());
@@ -60,7 +69,8 @@ Outcome merge_shards(Shards shards) {
   whole.compile_seconds = whole.run_seconds = 0;
   for (const auto& [file, shard] : shards) {
     const Words& last = shard.state.final_words ? *shard.state.final_words : *shard.state.words;
-    if (shard.state.words->size() != layout.size() || last.size() != layout.size() || shard.outputs.size() != reducers.size()) {
+    if (shard.state.words->size() != layout.size() || last.size() != layout.size() ||
+        shard.outputs.size() != reducers.size()) {
       fail({}, "{} is damaged: its state does not fit its outputs", file);
     }
     layout.merge(state.words->all(), shard.state.words->all());
@@ -74,12 +84,14 @@ Outcome merge_shards(Shards shards) {
   state.final_words = nullptr;
 
   for (std::size_t k = 0; k < reducers.size(); ++k) {
-    Evidence evidence = evidence_of(wirings[k], layout, k, with_partial_block, static_cast<Points>(state.points),
-                                    {0, whole.samples}, state.planned_samples);
+    Evidence evidence =
+        evidence_of(wirings[k], layout, k, with_partial_block, static_cast<Points>(state.points),
+                    {0, whole.samples}, state.planned_samples);
     for (const auto& shard : shards) evidence.shards.push_back(&shard.second.outputs[k]);
     whole.outputs[k] = reducers[k]->result(evidence);
   }
-  whole.history = History(shards.front().second.history, whole.samples).with_last(whole.samples, whole.outputs);
+  whole.history =
+      History(shards.front().second.history, whole.samples).with_last(whole.samples, whole.outputs);
   return whole;
 }
 

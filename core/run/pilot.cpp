@@ -20,8 +20,11 @@ struct Seen {
 };
 
 /// Adds a batch to what a reducer has seen. Returns whether it wants more.
-bool take(const Plan& plan, const Reducer& reducer, const std::vector<NodeId>& nodes, const Recording& batch, Seen& seen) {
-  const auto values_of = [&](NodeId id) -> const Value& { return batch[std::ranges::find(nodes, id) - nodes.begin()]; };
+bool take(const Plan& plan, const Reducer& reducer, const std::vector<NodeId>& nodes,
+          const Recording& batch, Seen& seen) {
+  const auto values_of = [&](NodeId id) -> const Value& {
+    return batch[std::ranges::find(nodes, id) - nodes.begin()];
+  };
   const bool conditional = plan.graph[reducer.wiring.condition].varies;
   const bool first = seen.selected.empty();
   const i64 items = plan.graph[reducer.pilot_nodes[0]].shape.size();
@@ -30,7 +33,8 @@ bool take(const Plan& plan, const Reducer& reducer, const std::vector<NodeId>& n
   bool wants_more = false;
   for (std::size_t k = 0; k < reducer.pilot_nodes.size(); ++k) {
     const std::vector<double>& values = values_of(reducer.pilot_nodes[k]).items;
-    const double* const holds = conditional ? values_of(reducer.pilot_condition).items.data() : nullptr;
+    const double* const holds =
+        conditional ? values_of(reducer.pilot_condition).items.data() : nullptr;
     for (i64 item = 0; item < items; ++item) {
       std::vector<double>& selected = seen.selected[k][item];
       if (selected.size() >= enough_values) continue;
@@ -53,7 +57,8 @@ Pilot::Pilot(Plan& plan) : plan_(&plan) {
     if (reducer->pilot_nodes.empty()) continue;
     nodes.insert(reducer->pilot_nodes.begin(), reducer->pilot_nodes.end());
     if (!plan.graph[reducer->wiring.condition].varies) continue;
-    reducer->pilot_condition = plan.graph.broadcast(reducer->wiring.condition, plan.graph[reducer->pilot_nodes[0]].shape);
+    reducer->pilot_condition =
+        plan.graph.broadcast(reducer->wiring.condition, plan.graph[reducer->pilot_nodes[0]].shape);
     nodes.insert(reducer->pilot_condition);
   }
   nodes_.assign(nodes.begin(), nodes.end());
@@ -65,19 +70,23 @@ void Pilot::calibrate() {
   const double cost = recorder_ ? recorder_->program().cost : 1;
   const auto rows = static_cast<u64>(std::clamp<double>(batch_budget / cost, 8, most_rows));
   bool wanted = recorder_.has_value();
-  for (u64 batch = 0; wanted && batch < most_batches && static_cast<double>(batch * rows) * cost < total_budget; ++batch) {
+  for (u64 batch = 0;
+       wanted && batch < most_batches && static_cast<double>(batch * rows) * cost < total_budget;
+       ++batch) {
     const Recording values = recorder_->record(0, batch * rows, rows);
     wanted = false;
     for (std::size_t k = 0; k < seen.size(); ++k) {
       const Reducer& reducer = *plan_->outputs[k];
-      if (!reducer.pilot_nodes.empty()) wanted = take(*plan_, reducer, nodes_, values, seen[k]) || wanted;
+      if (!reducer.pilot_nodes.empty())
+        wanted = take(*plan_, reducer, nodes_, values, seen[k]) || wanted;
     }
   }
   for (std::size_t k = 0; k < seen.size(); ++k) {
     PilotValues& values = seen[k].selected;
     for (std::size_t variable = 0; variable < values.size(); ++variable) {
       for (std::size_t item = 0; item < values[variable].size(); ++item) {
-        if (values[variable][item].empty()) values[variable][item] = seen[k].anywhere[variable][item];
+        if (values[variable][item].empty())
+          values[variable][item] = seen[k].anywhere[variable][item];
         std::ranges::sort(values[variable][item]);
       }
     }

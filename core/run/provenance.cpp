@@ -13,8 +13,9 @@ namespace {
 /// The same for formulas that differ only in spacing, quoting and spare parentheses.
 std::string canonical(const Formula& formula) {
   const bool is_number = formula.kind == Formula::Kind::number;
-  std::string text = fmt::format("{}={}:{}(", formula.keyword, static_cast<int>(formula.kind),
-                                 is_number ? fmt::format("{:a}", formula.number) : hash_of(formula.text));
+  std::string text =
+      fmt::format("{}={}:{}(", formula.keyword, static_cast<int>(formula.kind),
+                  is_number ? fmt::format("{:a}", formula.number) : hash_of(formula.text));
   for (const Formula& part : formula.parts) text += canonical(part) + ",";
   return text + ")";
 }
@@ -22,19 +23,25 @@ std::string canonical(const Formula& formula) {
 Pairs parts_of(const Plan& plan) {
   const Experiment& experiment = plan.experiment;
   std::string correlations;
-  for (const Correlation& one : experiment.correlations) correlations += one.first.name + " " + one.second.name + canonical(one.rho);
+  for (const Correlation& one : experiment.correlations)
+    correlations += one.first.name + " " + one.second.name + canonical(one.rho);
   const bool has_arguments = experiment.sampler && !experiment.sampler->parts.empty();
   Pairs parts{{"seed", std::to_string(experiment.seed)},
-              {"sampler", plan.sampler_plugin->name + (has_arguments ? canonical(*experiment.sampler) : "")},
+              {"sampler",
+               plan.sampler_plugin->name + (has_arguments ? canonical(*experiment.sampler) : "")},
               {"replicates", std::to_string(plan.replicates)},
               {"precision", experiment.single_precision ? "single" : "double"},
               {"correlations", correlations}};
   if (plan.sampler_plugin->has_trait("fixed_length")) {
-    parts.emplace_back("samples (on which the points of " + plan.sampler_plugin->name + " depend)", std::to_string(plan.samples));
+    parts.emplace_back("samples (on which the points of " + plan.sampler_plugin->name + " depend)",
+                       std::to_string(plan.samples));
   }
-  for (const auto& [section, entries] : {std::pair("data", &experiment.data), {"inputs", &experiment.inputs},
-                                         {"model", &experiment.model}, {"outputs", &experiment.outputs}}) {
-    for (const Entry& entry : *entries) parts.emplace_back(fmt::format("'{}' in {}", entry.name, section), canonical(entry.formula));
+  for (const auto& [section, entries] : {std::pair("data", &experiment.data),
+                                         {"inputs", &experiment.inputs},
+                                         {"model", &experiment.model},
+                                         {"outputs", &experiment.outputs}}) {
+    for (const Entry& entry : *entries)
+      parts.emplace_back(fmt::format("'{}' in {}", entry.name, section), canonical(entry.formula));
   }
   for (auto& part : parts) part.second = hash_of(part.second);
   return parts;
@@ -48,7 +55,9 @@ std::string processor_name() {
     return "CPU";
   }
   const std::size_t colon = info.find(':', info.find("model name"));
-  return colon == std::string::npos ? "CPU" : std::string(trimmed(info.substr(colon + 1, info.find('\n', colon) - colon - 1)));
+  return colon == std::string::npos
+             ? "CPU"
+             : std::string(trimmed(info.substr(colon + 1, info.find('\n', colon) - colon - 1)));
 }
 
 /// The names whose values differ, or that only one of the lists has.
@@ -77,46 +86,59 @@ Outcome describe(const Simulation& simulation) {
                   .seed = experiment.seed,
                   .replicates = plan.replicates,
                   .cases = plan.enumerates() ? plan.samples : 0,
-                  .provenance = {.file = experiment.file, .yaml = experiment.source->text,
-                                 .overrides = experiment.overrides, .parts = parts_of(plan)},
-                  .state = {.fingerprint = simulation.fingerprint(), .points = static_cast<u64>(plan.points),
- .skips_invalid = experiment.skip_invalid ? 1U : 0U}};
+                  .provenance = {.file = experiment.file,
+                                 .yaml = experiment.source->text,
+                                 .overrides = experiment.overrides,
+                                 .parts = parts_of(plan)},
+                  .state = {.fingerprint = simulation.fingerprint(),
+                            .points = static_cast<u64>(plan.points),
+                            .skips_invalid = experiment.skip_invalid ? 1U : 0U}};
   for (const auto& source : plan.registry->user_sources()) {
     const Path folder = experiment.file.parent_path().lexically_normal();
-    outcome.provenance.plugins.emplace_back(Path(source->name).lexically_proximate(folder), source->text);
+    outcome.provenance.plugins.emplace_back(Path(source->name).lexically_proximate(folder),
+                                            source->text);
   }
-  for (const DataFile& file : plan.data_files) outcome.provenance.data_files.emplace_back(file.name, file.hash);
+  for (const DataFile& file : plan.data_files)
+    outcome.provenance.data_files.emplace_back(file.name, file.hash);
   for (const auto& reducer : plan.outputs) outcome.state.reducers.push_back(archived(*reducer));
   return outcome;
 }
 
 std::string difference(const Outcome& earlier, const Outcome& now) {
   std::vector<std::string> changed = changes(earlier.provenance.parts, now.provenance.parts, "");
-  std::ranges::move(changes(earlier.provenance.data_files, now.provenance.data_files, "the data file "), std::back_inserter(changed));
-  std::ranges::move(changes(earlier.provenance.plugins, now.provenance.plugins, "the plugin "), std::back_inserter(changed));
+  std::ranges::move(
+      changes(earlier.provenance.data_files, now.provenance.data_files, "the data file "),
+      std::back_inserter(changed));
+  std::ranges::move(changes(earlier.provenance.plugins, now.provenance.plugins, "the plugin "),
+                    std::back_inserter(changed));
   if (!changed.empty()) return joined(changed) + (changed.size() == 1 ? " differs" : " differ");
   const auto kind = [](const Outcome& outcome) { return outcome.device.substr(0, 3); };
   if (kind(earlier) != kind(now)) {
-    return fmt::format("the kind of device differs ({} and {}), and they round differently", printable(kind(earlier)), printable(kind(now)));
+    return fmt::format("the kind of device differs ({} and {}), and they round differently",
+                       printable(kind(earlier)), printable(kind(now)));
   }
   if (earlier.state.fingerprint == now.state.fingerprint) return "";
   if (earlier.version != now.version) {
-    return fmt::format("the kernel differs between tombola {} and {}", printable(earlier.version), printable(now.version));
+    return fmt::format("the kernel differs between tombola {} and {}", printable(earlier.version),
+                       printable(now.version));
   }
   return "the kernel differs: entries were reordered, or tombola was built otherwise";
 }
 
 void check_resumable(const Outcome& earlier, const Outcome& now) {
   constexpr std::string_view advice = "use --force to start again, or another -o";
-  if (const std::string why = difference(earlier, now); !why.empty()) fail({}, "cannot resume: {}; {}", why, advice);
+  if (const std::string why = difference(earlier, now); !why.empty())
+    fail({}, "cannot resume: {}; {}", why, advice);
   const State& was = earlier.state;
   const State& is = now.state;
-  if (was.shard != is.shard || was.shards != is.shards || (is.shards > 1 && was.planned_samples != is.planned_samples)) {
-    fail({}, "cannot resume: the file holds shard {}/{} of {} samples; {}", was.shard, was.shards, with_commas(was.planned_samples), advice);
+  if (was.shard != is.shard || was.shards != is.shards ||
+      (is.shards > 1 && was.planned_samples != is.planned_samples)) {
+    fail({}, "cannot resume: the file holds shard {}/{} of {} samples; {}", was.shard, was.shards,
+         with_commas(was.planned_samples), advice);
   }
   if (earlier.samples > is.planned_samples) {
-    fail({}, "cannot resume: the file already holds {} samples, more than the {} asked for; {}", with_commas(earlier.samples),
-         with_commas(is.planned_samples), advice);
+    fail({}, "cannot resume: the file already holds {} samples, more than the {} asked for; {}",
+         with_commas(earlier.samples), with_commas(is.planned_samples), advice);
   }
 }
 

@@ -31,7 +31,9 @@ void* symbol(const char* name) {
   // Global, since Open MPI's own plugins look for its symbols.
   static void* const library = dlopen("libmpi.so.40", RTLD_NOW | RTLD_GLOBAL);
   void* const found = library != nullptr ? dlsym(library, name) : nullptr;
-  if (found == nullptr) fail_machine("this process is one of several MPI ranks, but Open MPI (libmpi.so.40) cannot be loaded");
+  if (found == nullptr)
+    fail_machine(
+        "this process is one of several MPI ranks, but Open MPI (libmpi.so.40) cannot be loaded");
   return found;
 }
 
@@ -43,6 +45,8 @@ MPI_Datatype type(const char* name) { return static_cast<MPI_Datatype>(symbol(na
 // MPI's default is to end all ranks on an error, so results need no checking.
 #define TOMBOLA_MPI_CALL(name) reinterpret_cast<decltype(&(name))>(symbol(#name))
 
+bool Ranks::available() { return true; }
+
 Ranks Ranks::join() {
   Ranks ranks;
   if (!is_one_of_several()) return ranks;
@@ -51,7 +55,9 @@ Ranks Ranks::join() {
   TOMBOLA_MPI_CALL(MPI_Comm_rank)(world(), &ranks.rank_);
   TOMBOLA_MPI_CALL(MPI_Comm_size)(world(), &ranks.size_);
   MPI_Comm machine = nullptr;
-  TOMBOLA_MPI_CALL(MPI_Comm_split_type)(world(), MPI_COMM_TYPE_SHARED, 0, static_cast<MPI_Info>(symbol("ompi_mpi_info_null")), &machine);
+  TOMBOLA_MPI_CALL(MPI_Comm_split_type)(world(), MPI_COMM_TYPE_SHARED, 0,
+                                        static_cast<MPI_Info>(symbol("ompi_mpi_info_null")),
+                                        &machine);
   TOMBOLA_MPI_CALL(MPI_Comm_rank)(machine, &ranks.local_rank_);
   TOMBOLA_MPI_CALL(MPI_Comm_size)(machine, &ranks.local_size_);
   return ranks;
@@ -60,7 +66,8 @@ Ranks Ranks::join() {
 void Ranks::agree_on_greatest(std::span<double> values) const {
   if (size_ == 1) return;
   const std::vector<double> own(values.begin(), values.end());
-  TOMBOLA_MPI_CALL(MPI_Allreduce)(own.data(), values.data(), static_cast<int>(values.size()), type("ompi_mpi_double"),
+  TOMBOLA_MPI_CALL(MPI_Allreduce)(own.data(), values.data(), static_cast<int>(values.size()),
+                                  type("ompi_mpi_double"),
                                   static_cast<MPI_Op>(symbol("ompi_mpi_op_max")), world());
 }
 
@@ -69,12 +76,14 @@ void Ranks::merge(Words& words, const Layout& layout) const {
   const auto count = static_cast<int>(words.size());
   for (int gap = 1; gap < size_; gap *= 2) {
     if (rank_ % (2 * gap) != 0) {
-      TOMBOLA_MPI_CALL(MPI_Send)(words.data(), count, type("ompi_mpi_uint64_t"), rank_ - gap, 0, world());
+      TOMBOLA_MPI_CALL(MPI_Send)(words.data(), count, type("ompi_mpi_uint64_t"), rank_ - gap, 0,
+                                 world());
       return;
     }
     if (rank_ + gap >= size_) continue;
     const Words other(words.size());
-    TOMBOLA_MPI_CALL(MPI_Recv)(other.data(), count, type("ompi_mpi_uint64_t"), rank_ + gap, 0, world(), MPI_STATUS_IGNORE);
+    TOMBOLA_MPI_CALL(MPI_Recv)(other.data(), count, type("ompi_mpi_uint64_t"), rank_ + gap, 0,
+                               world(), MPI_STATUS_IGNORE);
     layout.merge(words.all(), other.all());
   }
 }
@@ -90,8 +99,11 @@ void Ranks::abort(int status) const {
 #else
 
 // NOLINTBEGIN(readability-convert-member-functions-to-static): as in the build with MPI.
+bool Ranks::available() { return false; }
 Ranks Ranks::join() {
-  if (is_one_of_several()) fail_machine("this tombola was built without MPI, so each rank would repeat the whole run; use --shard");
+  if (is_one_of_several())
+    fail_machine(
+        "this tombola was built without MPI, so each rank would repeat the whole run; use --shard");
   return {};
 }
 void Ranks::agree_on_greatest(std::span<double> /*values*/) const {}

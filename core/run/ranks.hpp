@@ -11,6 +11,9 @@ class Ranks {
   /// Joins the other ranks, if this process was started as one.
   static Ranks join();
 
+  /// Whether this tombola was built with MPI.
+  static bool available();
+
   int rank() const { return rank_; }
   int size() const { return size_; }
   bool leads() const { return rank_ == 0; }

@@ -30,8 +30,10 @@ Effort Recorder::compile(const Device& device) {
 
 Recording Recorder::record(u64 seed, u64 first, u64 count) {
   Recording recording;
-  for (const i64 width : widths_) recording.push_back({Shape::matrix(static_cast<i64>(count), width), {}});
-  for (u64 done = 0; done < count; done += rows_) record_batch(seed, first + done, std::min(rows_, count - done), recording);
+  for (const i64 width : widths_)
+    recording.push_back({Shape::matrix(static_cast<i64>(count), width), {}});
+  for (u64 done = 0; done < count; done += rows_)
+    record_batch(seed, first + done, std::min(rows_, count - done), recording);
   return recording;
 }
 
@@ -45,7 +47,8 @@ void Recorder::record_batch(u64 seed, u64 first, u64 count, Recording& recording
   // Samplers may rely on a block starting at a multiple of the lanes.
   const u64 alignment = std::min<u64>(engine_->block_points, 32);
   const u64 first_point = first / layout.replicates / alignment * alignment;
-  engine_->run(first_point, (last / layout.replicates - first_point) / engine_->block_points + 1, last);
+  engine_->run(first_point, (last / layout.replicates - first_point) / engine_->block_points + 1,
+               last);
   Words words(layout.size());
   engine_->merge_into(words);
   for (std::size_t k = 0; k < widths_.size(); ++k) {

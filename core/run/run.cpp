@@ -22,7 +22,10 @@ u64 part_of(u64 x, u64 k, u64 n) { return static_cast<u64>(static_cast<__uint128
 class Run {
  public:
   Run(Simulation& simulation, const RunOptions& options)
-      : simulation_(&simulation), plan_(&simulation.plan()), options_(&options), outcome_(describe(simulation)),
+      : simulation_(&simulation),
+        plan_(&simulation.plan()),
+        options_(&options),
+        outcome_(describe(simulation)),
         per_block_(simulation.engine().block_points * plan_->replicates) {
     const u64 blocks = (plan_->samples - 1) / per_block_ + 1;
     State& state = outcome_.state;
@@ -30,11 +33,13 @@ class Run {
     state.shards = options.shards;
     state.planned_samples = plan_->samples;
     state.first_block = next_ = part_of(blocks, options.shard, options.shards);
-    end_ = std::min(part_of(blocks, options.shard + 1, options.shards), plan_->samples / per_block_);
+    end_ =
+        std::min(part_of(blocks, options.shard + 1, options.shards), plan_->samples / per_block_);
     has_partial_block_ = options.shard + 1 == options.shards && plan_->samples % per_block_ != 0;
     if (options.resume != nullptr) {
       check_resumable(*options.resume, outcome_);
-      if (options.resume->state.words->size() != simulation.layout().size()) fail({}, "cannot resume: the file's state is damaged");
+      if (options.resume->state.words->size() != simulation.layout().size())
+        fail({}, "cannot resume: the file's state is damaged");
       next_ = options.resume->state.next_block;
       history_ = History(options.resume->history, samples_done().count);
     }
@@ -43,7 +48,8 @@ class Run {
     if (stop && stop->has_target()) target_.emplace(*plan_);
     time_limit_ = stop && stop->seconds ? *stop->seconds : HUGE_VAL;
     // The first round gives every thread a block.
-    round_ = std::bit_ceil((simulation.engine().width * options.ranks.size() - 1) / plan_->replicates + 1);
+    round_ = std::bit_ceil(
+        (simulation.engine().width * options.ranks.size() - 1) / plan_->replicates + 1);
     std::array agreed{static_cast<double>(round_)};
     options.ranks.agree_on_greatest(agreed);
     least_round_ = round_ = std::lround(agreed[0]);
@@ -56,7 +62,9 @@ class Run {
     fill_outcome(reason);
     if (target_ && reason != "error" && reason != "signal" && options_->ranks.leads()) {
       if (const std::optional<std::string> name = target_->unmet(outcome_.outputs)) {
-        outcome_.warnings.push_back(diagnostic({}, "warning", fmt::format("stopped by {} before '{}' reached the error target", reason, *name)));
+        outcome_.warnings.push_back(diagnostic(
+            {}, "warning",
+            fmt::format("stopped by {} before '{}' reached the error target", reason, *name)));
       }
     }
     return std::move(outcome_);
@@ -64,7 +72,8 @@ class Run {
 
  private:
   SampleRange samples_done() const {
-    return {outcome_.state.first_block * per_block_, (next_ - outcome_.state.first_block) * per_block_};
+    return {outcome_.state.first_block * per_block_,
+            (next_ - outcome_.state.first_block) * per_block_};
   }
   bool at_check() const { return target_ && next_ > 0 && target_->next_check(next_ - 1) == next_; }
 
@@ -73,7 +82,8 @@ class Run {
     auto words = std::make_shared<Words>(simulation_->layout().size());
     simulation_->engine().merge_into(*words);
     options_->ranks.merge(*words, simulation_->layout());
-    if (options_->resume != nullptr) simulation_->layout().merge(words->all(), options_->resume->state.words->all());
+    if (options_->resume != nullptr)
+      simulation_->layout().merge(words->all(), options_->resume->state.words->all());
     return words;
   }
 
@@ -114,18 +124,26 @@ class Run {
     const bool leads = options_->ranks.leads();
     const double now = clock_.seconds();
     // Merging a word takes about a nanosecond.
-    const double look_cost = std::max(last_look_seconds_, 2e-9 * static_cast<double>(simulation_->layout().size()));
-    const bool worth_looking = std::has_single_bit(next_) || (options_->show_progress && now - last_look_ > 0.5);
-    const bool may_look = looking_seconds_ + look_cost < 0.002 + looking_share * now && !plan_->enumerates();
-    std::array facts{timing.seconds(), now, options_->interrupted && options_->interrupted() ? 1.0 : 0.0,
-                     leads && options_->checkpoint && now - last_checkpoint_ >= options_->checkpoint_seconds ? 1.0 : 0.0,
-                     leads && worth_looking && may_look ? 1.0 : 0.0};
+    const double look_cost =
+        std::max(last_look_seconds_, 2e-9 * static_cast<double>(simulation_->layout().size()));
+    const bool worth_looking =
+        std::has_single_bit(next_) || (options_->show_progress && now - last_look_ > 0.5);
+    const bool may_look =
+        looking_seconds_ + look_cost < 0.002 + looking_share * now && !plan_->enumerates();
+    std::array facts{
+        timing.seconds(), now, options_->interrupted && options_->interrupted() ? 1.0 : 0.0,
+        leads && options_->checkpoint && now - last_checkpoint_ >= options_->checkpoint_seconds
+            ? 1.0
+            : 0.0,
+        leads && worth_looking && may_look ? 1.0 : 0.0};
     options_->ranks.agree_on_greatest(facts);
     const auto [took, elapsed, interrupted, checkpoint_due, look_due] = facts;
 
     const double seconds = std::clamp(time_limit_ - elapsed, 0.0, round_seconds);
     const double fitting = static_cast<double>(count) * seconds / std::max(took, 1e-6);
-    round_ = std::max(least_round_, std::bit_floor(static_cast<u64>(std::min(fitting, 4 * static_cast<double>(round_)))));
+    round_ = std::max(
+        least_round_,
+        std::bit_floor(static_cast<u64>(std::min(fitting, 4 * static_cast<double>(round_)))));
 
     if (at_check() && is_met()) return "error";
     if (next_ == end_) return "";
@@ -145,11 +163,14 @@ class Run {
     const double now = clock_.seconds();
     Progress progress{.samples = samples_done().count, .results = &latest_};
     double left = time_limit_ - now;
-    if (plan_->samples != UINT64_MAX) left = std::min(left, now * static_cast<double>(end_ - next_) / static_cast<double>(next_ - resumed_at_));
+    if (plan_->samples != UINT64_MAX)
+      left = std::min(
+          left, now * static_cast<double>(end_ - next_) / static_cast<double>(next_ - resumed_at_));
     if (std::isinf(left)) return progress;
     const auto done = static_cast<double>(next_ - outcome_.state.first_block);
     progress.seconds_left = left;
-    progress.share = std::max(now / (now + left), done / static_cast<double>(end_ - outcome_.state.first_block));
+    progress.share =
+        std::max(now / (now + left), done / static_cast<double>(end_ - outcome_.state.first_block));
     return progress;
   }
 
@@ -208,6 +229,8 @@ class Run {
 
 }  // namespace
 
-Outcome run(Simulation& simulation, const RunOptions& options) { return Run(simulation, options).finish(); }
+Outcome run(Simulation& simulation, const RunOptions& options) {
+  return Run(simulation, options).finish();
+}
 
 }  // namespace tombola

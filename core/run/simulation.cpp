@@ -17,12 +17,15 @@ void check_device(const Plan& plan, const Device& device) {
 
 }  // namespace
 
-Replayer::Replayer(Plan& plan, Device device) : plan_(&plan), device_(device) { check_device(plan, device); }
+Replayer::Replayer(Plan& plan, Device device) : plan_(&plan), device_(device) {
+  check_device(plan, device);
+}
 
 Recording Replayer::replay(const std::vector<NodeId>& nodes, u64 first, u64 count) {
   auto found = recorders_.find(nodes);
   if (found == recorders_.end()) {
-    found = recorders_.try_emplace(nodes, *plan_, nodes, Role::replay, std::max<u64>(count, 1)).first;
+    found =
+        recorders_.try_emplace(nodes, *plan_, nodes, Role::replay, std::max<u64>(count, 1)).first;
     const Effort own = found->second.compile(device_);
     effort = {effort.compiled || own.compiled, effort.seconds + own.seconds};
   }
@@ -36,7 +39,8 @@ Program main_program(Plan& plan) {
   return make_program(plan, std::move(wirings), Role::run);
 }
 
-Simulation::Simulation(Plan& plan, const Device& device) : plan_(&plan), device_(device), replayer_(plan, device) {
+Simulation::Simulation(Plan& plan, const Device& device)
+    : plan_(&plan), device_(device), replayer_(plan, device) {
   const Stopwatch compiling;
   program_ = main_program(plan);
   Pilot pilot(plan);
@@ -48,17 +52,19 @@ Simulation::Simulation(Plan& plan, const Device& device) : plan_(&plan), device_
 
   const Stopwatch piloting;
   pilot.calibrate();
-  for (std::size_t k = 0; k < plan.outputs.size(); ++k) program_.arguments.fill(program_.settings_tables[k], plan.outputs[k]->settings);
+  for (std::size_t k = 0; k < plan.outputs.size(); ++k)
+    program_.arguments.fill(program_.settings_tables[k], plan.outputs[k]->settings);
   engine_->start(plan.experiment.seed);
   pilot_seconds_ = piloting.seconds();
 }
 
 Effort Simulation::effort() const {
-  return {effort_.compiled || replayer_.effort.compiled || plan_->registry->compiled, effort_.seconds + replayer_.effort.seconds};
+  return {effort_.compiled || replayer_.effort.compiled || plan_->registry->compiled,
+          effort_.seconds + replayer_.effort.seconds};
 }
 
-Evidence evidence_of(const Wiring& wiring, const Layout& layout, std::size_t reducer, const Words& words,
-                     Points points, SampleRange samples, u64 all_samples) {
+Evidence evidence_of(const Wiring& wiring, const Layout& layout, std::size_t reducer,
+                     const Words& words, Points points, SampleRange samples, u64 all_samples) {
   const Layout::Region& region = layout.regions[reducer];
   Evidence evidence{.wiring = &wiring,
                     .pooled = words.data() + region.pooled + 1,
@@ -68,7 +74,8 @@ Evidence evidence_of(const Wiring& wiring, const Layout& layout, std::size_t red
                     .samples = samples.count};
   // A run of fewer samples than replicates leaves the later replicates empty.
   for (u64 r = 0; r < std::clamp<u64>(samples.count, 1, layout.replicates); ++r) {
-    evidence.own.push_back(words.data() + layout.pooled_words + r * layout.replicate_words + region.own);
+    evidence.own.push_back(words.data() + layout.pooled_words + r * layout.replicate_words +
+                           region.own);
   }
   return evidence;
 }
@@ -78,7 +85,8 @@ std::vector<Result> Simulation::results(const Words& words, SampleRange samples,
   for (std::size_t k = 0; k < plan_->outputs.size(); ++k) {
     const Reducer& reducer = *plan_->outputs[k];
     if (!whole && !reducer.has_error_bar) continue;
-    Evidence evidence = evidence_of(reducer.wiring, layout(), k, words, plan_->points, samples, plan_->samples);
+    Evidence evidence =
+        evidence_of(reducer.wiring, layout(), k, words, plan_->points, samples, plan_->samples);
     if (whole) evidence.replay = std::bind_front(&Replayer::replay, &replayer_);
     results.push_back(reducer.result(evidence));
   }
@@ -86,8 +94,9 @@ std::vector<Result> Simulation::results(const Words& words, SampleRange samples,
 }
 
 std::string Simulation::fingerprint() const {
-  std::string all = fmt::format("{} {} {} {} {}", device_.gpu ? "gpu" : "cpu", plan_->experiment.seed, plan_->replicates,
-                                hash_of(program_.unit.source), embedded_hash());
+  std::string all =
+      fmt::format("{} {} {} {} {}", device_.gpu ? "gpu" : "cpu", plan_->experiment.seed,
+                  plan_->replicates, hash_of(program_.unit.source), embedded_hash());
   for (const auto& source : program_.unit.plugin_sources) all += hash_of(source->text);
   const std::vector<char> bytes = program_.arguments.bytes([&](const KernelTable& table) {
     all += hash_of({static_cast<const char*>(table.data.get()), table.bytes});

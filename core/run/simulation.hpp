@@ -61,7 +61,7 @@ class Simulation {
 Program main_program(Plan& plan);
 
 /// One reducer's part of a run's words.
-Evidence evidence_of(const Wiring& wiring, const Layout& layout, std::size_t reducer, const Words& words,
-                     Points points, SampleRange samples, u64 all_samples);
+Evidence evidence_of(const Wiring& wiring, const Layout& layout, std::size_t reducer,
+                     const Words& words, Points points, SampleRange samples, u64 all_samples);
 
 }  // namespace tombola

@@ -36,8 +36,10 @@ std::optional<std::string> ErrorTarget::unmet(const std::vector<Result>& results
     for (std::size_t k = 0; k < result.estimates.size(); ++k) {
       const Estimate& estimate = result.estimates[k];
       const bool small = estimate.std_error <= rule_->error.value_or(-1) ||
-                         (rule_->relative_error && estimate.std_error <= *rule_->relative_error * std::fabs(estimate.value));
-      if (!(estimate.trusted && small) && !estimate.exempt && !judged->second[k / for_each_item]) return result.name;
+                         (rule_->relative_error &&
+                          estimate.std_error <= *rule_->relative_error * std::fabs(estimate.value));
+      if (!(estimate.trusted && small) && !estimate.exempt && !judged->second[k / for_each_item])
+        return result.name;
     }
   }
   return std::nullopt;

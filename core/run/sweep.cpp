@@ -42,10 +42,13 @@ std::vector<Pairs> sweep_points(const std::vector<std::string>& sweeps) {
       fail({}, "--sweep takes NAME=A,B,C, not '{}'", printable(sweep));
     }
     const std::string name(trimmed(sweep.substr(0, equals)));
-    if (std::ranges::count(points[0], name, &Pairs::value_type::first) > 0) fail({}, "'{}' is swept twice", printable(name));
-    if (points.size() * values.size() > most_points) fail({}, "a sweep may have {} points at most", with_commas(most_points));
+    if (std::ranges::count(points[0], name, &Pairs::value_type::first) > 0)
+      fail({}, "'{}' is swept twice", printable(name));
+    if (points.size() * values.size() > most_points)
+      fail({}, "a sweep may have {} points at most", with_commas(most_points));
     for (const Pairs& earlier : std::exchange(points, {})) {
-      for (const std::string& value : values) points.emplace_back(earlier).emplace_back(name, value);
+      for (const std::string& value : values)
+        points.emplace_back(earlier).emplace_back(name, value);
     }
   }
   return points;

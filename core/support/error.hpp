@@ -44,9 +44,9 @@ class Error : public std::runtime_error {
 };
 
 /// The command, the experiment or its data is wrong. The position may be empty.
-template <class... Arguments>
-[[noreturn]] void fail(const Position& position, fmt::format_string<Arguments...> cause,
-                       Arguments&&... arguments) {
+template <class... Arguments> [[noreturn]] void fail(const Position& position,
+                                                     fmt::format_string<Arguments...> cause,
+                                                     Arguments&&... arguments) {
   throw Error(ExitStatus::wrong_input, position,
               fmt::format(cause, std::forward<Arguments>(arguments)...));
 }

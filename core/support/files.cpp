@@ -24,7 +24,8 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 std::string last_error() { return std::generic_category().message(errno); }
 
 bool put(const File& file, std::string_view bytes) {
-  return file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() && std::fflush(file.get()) == 0;
+  return file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
+         std::fflush(file.get()) == 0;
 }
 
 bool is_utf8(std::string_view text) {

@@ -21,7 +21,8 @@ template <class T> Handle type_of() {
   } else if constexpr (std::is_same_v<T, bool>) {
     // As h5py writes numpy's.
     Handle truth(H5Tenum_create(H5T_NATIVE_INT8));
-    for (const std::int8_t value : {std::int8_t{0}, std::int8_t{1}}) checked(H5Tenum_insert(truth, value == 0 ? "FALSE" : "TRUE", &value));
+    for (const std::int8_t value : {std::int8_t{0}, std::int8_t{1}})
+      checked(H5Tenum_insert(truth, value == 0 ? "FALSE" : "TRUE", &value));
     return truth;
   } else if constexpr (std::is_same_v<T, double>) {
     return Handle(H5Tcopy(H5T_NATIVE_DOUBLE));
@@ -58,7 +59,8 @@ template <class T, class F> std::vector<T> read_items(hid_t space, hid_t stored,
     if (width * count > most_read) throw Failure{"a text is over 1 GB long"};
     std::vector<char> bytes(width * count);
     checked(get(stored, bytes.data()));
-    for (hssize_t i = 0; i < count; ++i) items[i].assign(&bytes[i * width], strnlen(&bytes[i * width], width));
+    for (hssize_t i = 0; i < count; ++i)
+      items[i].assign(&bytes[i * width], strnlen(&bytes[i * width], width));
   }
   return items;
 }
@@ -67,7 +69,8 @@ template <class T, class F> std::vector<T> read_items(hid_t space, hid_t stored,
 
 void throw_failure() {
   Failure failure;
-  const auto keep_deepest = [](unsigned /*depth*/, const H5E_error2_t* error, void* cause) -> herr_t {
+  const auto keep_deepest = [](unsigned /*depth*/, const H5E_error2_t* error,
+                               void* cause) -> herr_t {
     *static_cast<std::string*>(cause) = error->desc != nullptr ? error->desc : "";
     return 0;
   };
@@ -88,7 +91,8 @@ std::string file_image(const std::function<void(hid_t file)>& fill) {
   // The file grows inside `image`. H5Fget_file_image would spoil the checksum of its superblock.
   std::string image;
   H5FD_file_image_callbacks_t callbacks{.udata = &image};
-  callbacks.image_realloc = [](void* /*old*/, std::size_t size, H5FD_file_image_op_t /*why*/, void* bytes) -> void* {
+  callbacks.image_realloc = [](void* /*old*/, std::size_t size, H5FD_file_image_op_t /*why*/,
+                               void* bytes) -> void* {
     try {
       static_cast<std::string*>(bytes)->resize(size);
     } catch (const std::bad_alloc&) {
@@ -96,7 +100,8 @@ std::string file_image(const std::function<void(hid_t file)>& fill) {
     }
     return static_cast<std::string*>(bytes)->data();
   };
-  callbacks.image_free = [](void* /*old*/, H5FD_file_image_op_t /*why*/, void* /*bytes*/) -> herr_t { return 0; };
+  callbacks.image_free = [](void* /*old*/, H5FD_file_image_op_t /*why*/,
+                            void* /*bytes*/) -> herr_t { return 0; };
   callbacks.udata_copy = [](void* bytes) { return bytes; };
   callbacks.udata_free = [](void* /*bytes*/) -> herr_t { return 0; };
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
@@ -118,16 +123,23 @@ Handle make_group(hid_t parent, const std::string& name) {
 Handle open(hid_t parent, const std::string& name) {
   const Handle access(H5Pcreate(H5P_LINK_ACCESS));
   checked(H5Pset_elink_cb(
-      access, [](const char*, const char*, const char*, const char*, unsigned*, hid_t, void*) -> herr_t { return -1; }, nullptr));
+      access,
+      [](const char*, const char*, const char*, const char*, unsigned*, hid_t, void*) -> herr_t {
+        return -1;
+      },
+      nullptr));
   return Handle(H5Oopen(parent, name.c_str(), access));
 }
 
-bool has_member(hid_t parent, const std::string& name) { return H5Lexists(parent, name.c_str(), H5P_DEFAULT) > 0; }
+bool has_member(hid_t parent, const std::string& name) {
+  return H5Lexists(parent, name.c_str(), H5P_DEFAULT) > 0;
+}
 bool has_attribute(hid_t object, const char* name) { return checked(H5Aexists(object, name)) > 0; }
 
 std::vector<std::string> members(hid_t group) {
   std::vector<std::string> names;
-  const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* /*info*/, void* list) -> herr_t {
+  const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* /*info*/,
+                      void* list) -> herr_t {
     static_cast<std::vector<std::string>*>(list)->emplace_back(name);
     return 0;
   };
@@ -146,16 +158,22 @@ Extent extent_of(hid_t dataset) {
 
 H5T_class_t class_of(hid_t dataset) { return H5Tget_class(Handle(H5Dget_type(dataset))); }
 
-template <class T> Handle write(hid_t parent, const std::string& name, const Extent& extent, const T* items) {
-  const Handle space(extent.empty() ? H5Screate(H5S_SCALAR) : H5Screate_simple(static_cast<int>(extent.size()), extent.data(), nullptr));
+template <class T>
+Handle write(hid_t parent, const std::string& name, const Extent& extent, const T* items) {
+  const Handle space(
+      extent.empty() ? H5Screate(H5S_SCALAR)
+                     : H5Screate_simple(static_cast<int>(extent.size()), extent.data(), nullptr));
   const Handle type = type_of<T>();
-  Handle dataset(H5Dcreate2(parent, name.c_str(), type, space, unicode_links(), H5P_DEFAULT, H5P_DEFAULT));
+  Handle dataset(
+      H5Dcreate2(parent, name.c_str(), type, space, unicode_links(), H5P_DEFAULT, H5P_DEFAULT));
   const hssize_t count = H5Sget_simple_extent_npoints(space);
   if (count == 0 || items == nullptr) return dataset;
   if constexpr (std::is_same_v<T, std::string>) {
     std::vector<const char*> pointers(count);
-    std::transform(items, items + count, pointers.begin(), [](const std::string& text) { return text.c_str(); });
-    checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, static_cast<const void*>(pointers.data())));
+    std::transform(items, items + count, pointers.begin(),
+                   [](const std::string& text) { return text.c_str(); });
+    checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                     static_cast<const void*>(pointers.data())));
   } else {
     checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, items));
   }
@@ -163,16 +181,18 @@ template <class T> Handle write(hid_t parent, const std::string& name, const Ext
 }
 
 template <class T> std::vector<T> read(hid_t dataset) {
-
-  if (checked(H5Pget_external_count(Handle(H5Dget_create_plist(dataset)))) > 0) throw Failure{"an array is stored in another file"};
-  return read_items<T>(Handle(H5Dget_space(dataset)), Handle(H5Dget_type(dataset)), [&](hid_t type, void* buffer) {
-    return H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
-  });
+  if (checked(H5Pget_external_count(Handle(H5Dget_create_plist(dataset)))) > 0)
+    throw Failure{"an array is stored in another file"};
+  return read_items<T>(Handle(H5Dget_space(dataset)), Handle(H5Dget_type(dataset)),
+                       [&](hid_t type, void* buffer) {
+                         return H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
+                       });
 }
 
 template <class T> void set_attribute(hid_t object, const char* name, const T& value) {
   const Handle type = type_of<T>();
-  const Handle attribute(H5Acreate2(object, name, type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
+  const Handle attribute(
+      H5Acreate2(object, name, type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
   if constexpr (std::is_same_v<T, std::string>) {
     const char* const text = value.c_str();
     checked(H5Awrite(attribute, type, static_cast<const void*>(&text)));
@@ -183,16 +203,17 @@ template <class T> void set_attribute(hid_t object, const char* name, const T& v
 
 template <class T> T attribute(hid_t object, const char* name) {
   const Handle found(H5Aopen(object, name, H5P_DEFAULT));
-  const std::vector<T> items = read_items<T>(Handle(H5Aget_space(found)), Handle(H5Aget_type(found)),
-                                             [&](hid_t type, void* buffer) { return H5Aread(found, type, buffer); });
+  const std::vector<T> items =
+      read_items<T>(Handle(H5Aget_space(found)), Handle(H5Aget_type(found)),
+                    [&](hid_t type, void* buffer) { return H5Aread(found, type, buffer); });
   if (items.size() != 1) throw Failure{std::string("attribute ") + name + " is not a single value"};
   return items[0];
 }
 
-#define TOMBOLA_FOR_ITEMS_OF(T)                                            \
+#define TOMBOLA_FOR_ITEMS_OF(T)                                              \
   template Handle write(hid_t, const std::string&, const Extent&, const T*); \
-  template std::vector<T> read(hid_t);                                     \
-  template void set_attribute(hid_t, const char*, const T&);               \
+  template std::vector<T> read(hid_t);                                       \
+  template void set_attribute(hid_t, const char*, const T&);                 \
   template T attribute(hid_t, const char*);
 // NOLINTBEGIN(bugprone-macro-parentheses)
 TOMBOLA_FOR_ITEMS_OF(double)

@@ -31,13 +31,15 @@ struct State {
 };
 
 template <u64 Size> struct Keyed {
-  static TOMBOLA_INLINE void draw(const State& /*state*/, RandomWords<Word>& random, Lanes<u32>* key) {
+  static TOMBOLA_INLINE void draw(const State& /*state*/, RandomWords<Word>& random,
+                                  Lanes<u32>* key) {
     TOMBOLA_UNROLL(16)
     for (int k = 0; k < feistel_key_words; ++k) key[k] = to_cell(random.word());
   }
   static TOMBOLA_INLINE Bits item(const State& /*state*/, const Lanes<u32>* key, Bits i) {
     constexpr FeistelGrid grid = feistel_grid(Size);
-    return feistel(grid, [&](int k) __attribute__((always_inline)) { return load_word(key[k]); }, i);
+    return feistel(
+        grid, [&](int k) __attribute__((always_inline)) { return load_word(key[k]); }, i);
   }
 };
 
@@ -52,11 +54,14 @@ TOMBOLA_INLINE Bits load_number(const Lanes<u32>* key, i64 k) {
 /// Up to 16 items, whose whole permutation fits in the key.
 struct Packed {
   static void draw(const State& state, Random& random, Items<u32> key) {
-    store_number(key, 0, packed_permutation(static_cast<int>(state.n), [&](int k) { return random.below(k); }));
+    store_number(key, 0, packed_permutation(static_cast<int>(state.n), [&](int k) {
+                   return random.below(k);
+                 }));
   }
   static TOMBOLA_INLINE Bits item(const State& /*state*/, const Lanes<u32>* key, Bits i) {
     const Bits packed = load_number(key, 0);
-    return from_lanes<u64>([&](int lane) { return (lane_of(packed, lane) >> (4 * lane_of(i, lane))) & 15; });
+    return from_lanes<u64>(
+        [&](int lane) { return (lane_of(packed, lane) >> (4 * lane_of(i, lane))) & 15; });
   }
 };
 
@@ -80,7 +85,8 @@ struct Affine {
   static TOMBOLA_INLINE Bits item(const State& state, const Lanes<u32>* key, Bits i) {
     // The quotient from doubles is off by a few at most, so the remainder is right modulo 2^64.
     const Bits a = load_number(key, 0);
-    const Bits quotient = large_to_bits(floor(large_to_double(a) * (large_to_double(i) / static_cast<double>(state.n))));
+    const Bits quotient = large_to_bits(
+        floor(large_to_double(a) * (large_to_double(i) / static_cast<double>(state.n))));
     const Bits n(state.n);
     Bits rest = a * i + load_number(key, 1) + Bits(4 * state.n) - quotient * n;
     while (any(rest >= n)) rest = select(rest >= n, rest - n, rest);
@@ -91,18 +97,25 @@ struct Affine {
 #if defined(TOMBOLA_HOST)
 inline State prepare(Setup& setup) {
   const u64 n = setup.whole("n", 1, 1UL << 53);
-  const State state{n, setup.given("a") ? setup.whole("a") % n : drawn, setup.given("b") ? setup.whole("b") % n : drawn};
+  const State state{n, setup.given("a") ? setup.whole("a") % n : drawn,
+                    setup.given("b") ? setup.whole("b") % n : drawn};
   const bool affine = setup.word("method") == "affine";
-  if (!affine && (setup.given("a") || setup.given("b"))) setup.fail("method", "a and b go with method=affine");
+  if (!affine && (setup.given("a") || setup.given("b")))
+    setup.fail("method", "a and b go with method=affine");
   if (setup.given("a") && !coprime(state.a, n)) {
-    setup.fail("a", "a = " + std::to_string(setup.whole("a")) + " shares a factor with n = " + std::to_string(n) +
-                        ", so (a*i + b) mod n would repeat values");
+    setup.fail("a", "a = " + std::to_string(setup.whole("a")) + " shares a factor with n = " +
+                        std::to_string(n) + ", so (a*i + b) mod n would repeat values");
   }
   const bool keyed = !affine && n > 16;
   setup.size = static_cast<i64>(n);
-  setup.fast = {.type = keyed ? "Keyed<" + std::to_string(n) + "UL>" : (affine ? "Affine" : "Packed"),
-                .draws_lanes = keyed, .cells = FastPath::Cells::key, .cell_count = keyed ? feistel_key_words : 4,
-                .bound = setup.size, .is_permutation = true, .observed_in_order = true};
+  setup.fast = {
+      .type = keyed ? "Keyed<" + std::to_string(n) + "UL>" : (affine ? "Affine" : "Packed"),
+      .draws_lanes = keyed,
+      .cells = FastPath::Cells::key,
+      .cell_count = keyed ? feistel_key_words : 4,
+      .bound = setup.size,
+      .is_permutation = true,
+      .observed_in_order = true};
   return state;
 }
 #endif

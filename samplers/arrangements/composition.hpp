@@ -48,8 +48,12 @@ template <int Parts, bool Bounded> struct Parted {
       left -= taken;
     }
   }
-  static TOMBOLA_INLINE void unrank(const State& state, u64 rank, Items<double> x) { Order::unrank(state.space, rank, x); }
-  static TOMBOLA_INLINE Mask next(const State& state, Wide* x) { return Order::next(state.space, x); }
+  static TOMBOLA_INLINE void unrank(const State& state, u64 rank, Items<double> x) {
+    Order::unrank(state.space, rank, x);
+  }
+  static TOMBOLA_INLINE Mask next(const State& state, Wide* x) {
+    return Order::next(state.space, x);
+  }
 };
 
 #if defined(TOMBOLA_HOST)
@@ -59,12 +63,14 @@ inline std::vector<double> bounds_of(Setup& setup, const std::string& name) {
   if (!setup.given(name)) return bounds;
   const Vector given = setup.vector(name);
   if (setup.rank(name) != 0 && (setup.rank(name) != 1 || given.size() != setup.size)) {
-    setup.fail(name, name + " must be one number, or one for each of the " + std::to_string(setup.size) + " parts");
+    setup.fail(name, name + " must be one number, or one for each of the " +
+                         std::to_string(setup.size) + " parts");
   }
   for (i64 k = 0; k < setup.size; ++k) {
     bounds[k] = given[setup.rank(name) == 0 ? 0 : k];
     const bool finite = std::fabs(bounds[k]) <= 1e12 || (name == "max" && bounds[k] > 0);
-    if (bounds[k] != std::floor(bounds[k]) || !finite) setup.fail(name, name + " must be whole numbers");
+    if (bounds[k] != std::floor(bounds[k]) || !finite)
+      setup.fail(name, name + " must be whole numbers");
   }
   return bounds;
 }
@@ -78,28 +84,36 @@ inline State prepare(Setup& setup) {
   const double most = std::accumulate(high.begin(), high.end(), 0.0);
   const auto spare = static_cast<i64>(static_cast<double>(total) - least);
   if (spare < 0 || most < static_cast<double>(total)) {
-    setup.fail(spare < 0 ? "min" : "max", "no parts add up to " + std::to_string(total) + ", since their " +
-               (spare < 0 ? "min" : "max") + " add up to " + std::to_string(std::lround(spare < 0 ? least : most)) +
-               "; widen the bounds, or change the total");
+    setup.fail(spare < 0 ? "min" : "max",
+               "no parts add up to " + std::to_string(total) + ", since their " +
+                   (spare < 0 ? "min" : "max") + " add up to " +
+                   std::to_string(std::lround(spare < 0 ? least : most)) +
+                   "; widen the bounds, or change the total");
   }
-  if (spare + 1 > compositions::largest_table / setup.size) setup.fail("total", "total times parts may be 2^25 at most; use coarser units");
+  if (spare + 1 > compositions::largest_table / setup.size)
+    setup.fail("total", "total times parts may be 2^25 at most; use coarser units");
   std::vector<double> room;
   for (i64 k = 0; k < setup.size; ++k) {
-    if (high[k] < low[k]) setup.fail("max", "part " + std::to_string(k) + " has a max below its min");
+    if (high[k] < low[k])
+      setup.fail("max", "part " + std::to_string(k) + " has a max below its min");
     room.push_back(std::min(high[k] - low[k], static_cast<double>(spare)));
-    if (std::ranges::min(low) >= 0) setup.fast.bound = std::max(setup.fast.bound, std::lround(low[k] + room[k]) + 1);
+    if (std::ranges::min(low) >= 0)
+      setup.fast.bound = std::max(setup.fast.bound, std::lround(low[k] + room[k]) + 1);
   }
   setup.fast.steps_lanes = true;
   setup.fast.type = "Parted" + compositions::order_arguments(low, room, spare);
 
-  const std::vector<std::vector<long double>> ways = compositions::count_ways<long double>(room, spare);
+  const std::vector<std::vector<long double>> ways =
+      compositions::count_ways<long double>(room, spare);
   setup.cases = ways[0][spare];
-  if (std::isinf(setup.cases)) setup.fail("total", "there are over 1e4900 compositions, too many to count; use coarser units");
+  if (std::isinf(setup.cases))
+    setup.fail("total", "there are over 1e4900 compositions, too many to count; use coarser units");
   State state{.space = compositions::make_space(setup, low, room, spare),
               .cases = setup.cases < 0x1p63L ? static_cast<u64>(setup.cases) : 0};
   std::vector<double> log_ways;
   for (std::size_t k = 0; k < ways.size() && state.cases == 0; ++k) {
-    for (const long double count : ways[k]) log_ways.push_back(static_cast<double>(std::log(count)));
+    for (const long double count : ways[k])
+      log_ways.push_back(static_cast<double>(std::log(count)));
   }
   state.log_ways = setup.table(std::move(log_ways));
   return state;

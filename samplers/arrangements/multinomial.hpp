@@ -32,22 +32,32 @@ template <int Parts, bool Bounded> struct Counts {
 
   static void draw(const State& state, Random& random, Items<double> x) {
     auto left = static_cast<double>(state.space.spare);
-    for (int k = 0; k < Parts; ++k) left -= x[k] = special::count_quantile(special::Binomial{left, state.share[k]}, random.uniform());
+    for (int k = 0; k < Parts; ++k)
+      left -= x[k] =
+          special::count_quantile(special::Binomial{left, state.share[k]}, random.uniform());
   }
-  static TOMBOLA_INLINE void unrank(const State& state, u64 rank, Items<double> x) { Order::unrank(state.space, rank, x); }
-  static TOMBOLA_INLINE Mask next(const State& state, Wide* x) { return Order::next(state.space, x); }
+  static TOMBOLA_INLINE void unrank(const State& state, u64 rank, Items<double> x) {
+    Order::unrank(state.space, rank, x);
+  }
+  static TOMBOLA_INLINE Mask next(const State& state, Wide* x) {
+    return Order::next(state.space, x);
+  }
 };
 
 #if defined(TOMBOLA_HOST)
 
 inline void read_observed(Setup& setup, u64 trials) {
   const Vector seen = setup.vector("observed");
-  if (seen.size() != setup.size) setup.fail("observed", "observed needs a count for each of the " + std::to_string(setup.size) + " categories");
+  if (seen.size() != setup.size)
+    setup.fail("observed", "observed needs a count for each of the " + std::to_string(setup.size) +
+                               " categories");
   for (i64 k = 0; k < seen.size(); ++k) {
-    if (!(seen[k] >= 0 && seen[k] == std::floor(seen[k]))) setup.fail("observed", "observed must be counts");
+    if (!(seen[k] >= 0 && seen[k] == std::floor(seen[k])))
+      setup.fail("observed", "observed must be counts");
     setup.observed.push_back(seen[k]);
   }
-  if (std::accumulate(setup.observed.begin(), setup.observed.end(), 0.0) != static_cast<double>(trials)) {
+  if (std::accumulate(setup.observed.begin(), setup.observed.end(), 0.0) !=
+      static_cast<double>(trials)) {
     setup.fail("observed", "observed must add up to n, which is " + std::to_string(trials));
   }
 }
@@ -71,14 +81,19 @@ inline State prepare(Setup& setup) {
     if (possible > 0) setup.cases = setup.cases * (trials + possible) / possible;
     ++possible;
   }
-  if (!(std::fabs(later - 1) < 1e-6)) setup.fail("p", "p must add up to 1, but adds up to " + std::to_string(later) + "; write normalize(p)");
+  if (!(std::fabs(later - 1) < 1e-6))
+    setup.fail("p", "p must add up to 1, but adds up to " + std::to_string(later) +
+                        "; write normalize(p)");
 
   const auto spare = static_cast<i64>(trials);
   const std::vector<double> low(setup.size);
-  setup.fast = {.type = "Counts" + compositions::order_arguments(low, room, spare), .steps_lanes = true, .bound = spare + 1};
+  setup.fast = {.type = "Counts" + compositions::order_arguments(low, room, spare),
+                .steps_lanes = true,
+                .bound = spare + 1};
   State state{.space = {.spare = spare}, .share = setup.table(share)};
   if (!setup.enumerating || setup.cases >= 0x1.8p63L) return state;
-  if (spare + 1 > compositions::largest_table / setup.size) setup.fail("n", "under all, n times the categories may be 2^25 at most");
+  if (spare + 1 > compositions::largest_table / setup.size)
+    setup.fail("n", "under all, n times the categories may be 2^25 at most");
   state.space = compositions::make_space(setup, low, room, spare);
   setup.cases = compositions::count_ways<u64>(room, spare)[0][spare];
   return state;

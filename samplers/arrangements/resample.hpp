@@ -18,7 +18,8 @@ namespace tombola::plugins::resample {
 struct State {};
 
 template <u32 Choices, u32 Size> struct Positions {
-  static TOMBOLA_INLINE void draw(const State& /*state*/, RandomWords<Word>& random, Lanes<u32>* x) {
+  static TOMBOLA_INLINE void draw(const State& /*state*/, RandomWords<Word>& random,
+                                  Lanes<u32>* x) {
     constexpr u32 batch = draws_per_word(Choices);
     u32 product = 1;
     for (u32 k = 0; k < batch; ++k) product *= Choices;
@@ -35,10 +36,14 @@ template <u32 Choices, u32 Size> struct Positions {
 #if defined(TOMBOLA_HOST)
 inline State prepare(Setup& setup) {
   const i64 choices = setup.vector("v").rows();
-  if (setup.rank("v") == 0 || choices == 0) setup.fail("v", "v must be a vector or a matrix, and not empty");
+  if (setup.rank("v") == 0 || choices == 0)
+    setup.fail("v", "v must be a vector or a matrix, and not empty");
   setup.size = setup.given("size") ? static_cast<i64>(setup.whole("size", 1, 1 << 24)) : choices;
-  setup.fast = {.type = "Positions<" + std::to_string(choices) + ", " + std::to_string(setup.size) + ">",
-                .draws_lanes = true, .cells = FastPath::Cells::words, .bound = choices};
+  setup.fast = {
+      .type = "Positions<" + std::to_string(choices) + ", " + std::to_string(setup.size) + ">",
+      .draws_lanes = true,
+      .cells = FastPath::Cells::words,
+      .bound = choices};
   return {};
 }
 #endif

@@ -52,10 +52,12 @@ TOMBOLA_INLINE void swap_items(Lanes<u32>* x, u32 i, Bits j) {
 
 /// Fisher and Yates's shuffle of the positions, stopping once `Dealt` are settled.
 template <u32 Size, u32 Dealt> struct Positions {
-  static TOMBOLA_INLINE void draw(const State& /*state*/, RandomWords<Word>& random, Lanes<u32>* x) {
+  static TOMBOLA_INLINE void draw(const State& /*state*/, RandomWords<Word>& random,
+                                  Lanes<u32>* x) {
     for (u32 i = 0; i < Size; ++i) x[i] = Lanes<u32>(i);
     falling_draws<Size, (Dealt < Size ? Dealt : Size - 1)>(
-        random, [&](u32 i, Word r) __attribute__((always_inline)) { swap_items(x, i, widen(r + Word(i))); });
+        random, [&](u32 i, Word r)
+                    __attribute__((always_inline)) { swap_items(x, i, widen(r + Word(i))); });
   }
 };
 
@@ -69,10 +71,13 @@ struct InBlocks {
       if (left == 1 || slot >= blocks.dealt_end[slot]) continue;
       Word word = random.word_for(left);
       const Bits other = widen(take(word, left) + Word(slot));
-      swap_items(x, blocks.position_of_slot[slot], widen(load_word(look_up(blocks.position_of_slot, other))));
+      swap_items(x, blocks.position_of_slot[slot],
+                 widen(load_word(look_up(blocks.position_of_slot, other))));
     }
   }
-  static void unrank(const State& state, u64 rank, Items<u32> x) { multisets::unrank(state.blocks, rank, x); }
+  static void unrank(const State& state, u64 rank, Items<u32> x) {
+    multisets::unrank(state.blocks, rank, x);
+  }
   static bool next(const State& state, Items<u32> x) { return multisets::next(state.blocks, x); }
 };
 
@@ -82,7 +87,9 @@ struct InBlocks {
 inline std::vector<u32> codes_of(const Vector& v) {
   const auto less = [&](u32 a, u32 b) {
     for (i64 j = 0; j < v.columns(); ++j) {
-      const auto key = [&](u32 i) { return std::pair(std::isnan(v(i, j)), std::isnan(v(i, j)) ? 0 : v(i, j)); };
+      const auto key = [&](u32 i) {
+        return std::pair(std::isnan(v(i, j)), std::isnan(v(i, j)) ? 0 : v(i, j));
+      };
       if (key(a) != key(b)) return key(a) < key(b);
     }
     return false;
@@ -91,14 +98,16 @@ inline std::vector<u32> codes_of(const Vector& v) {
   std::iota(order.begin(), order.end(), 0U);
   std::ranges::sort(order, less);
   std::vector<u32> codes(order.size());
-  for (std::size_t k = 1; k < order.size(); ++k) codes[order[k]] = codes[order[k - 1]] + (less(order[k - 1], order[k]) ? 1 : 0);
+  for (std::size_t k = 1; k < order.size(); ++k)
+    codes[order[k]] = codes[order[k - 1]] + (less(order[k - 1], order[k]) ? 1 : 0);
   return codes;
 }
 
 /// The number of distinct deals from one block's ascending codes.
 inline long double deals_of(const std::vector<u32>& codes, u32 dealt, bool uneven) {
   const auto count = static_cast<u32>(codes.size());
-  if (uneven) return multisets::partial_deals<long double>([&](u32 k) { return codes[k]; }, count, dealt);
+  if (uneven)
+    return multisets::partial_deals<long double>([&](u32 k) { return codes[k]; }, count, dealt);
   long double ways = 1;
   for (u32 k = 0, copies = 0; k < dealt; ++k) {
     copies = k > 0 && codes[k] == codes[k - 1] ? copies + 1 : 1;
@@ -110,7 +119,8 @@ inline long double deals_of(const std::vector<u32>& codes, u32 dealt, bool uneve
 }
 
 /// The probability of a partial deal: each item's copies that are left, over all that are left.
-inline void define_probability(Setup& setup, const std::vector<u32>& block_of, const std::vector<u32>& codes, u32 dealt) {
+inline void define_probability(Setup& setup, const std::vector<u32>& block_of,
+                               const std::vector<u32>& codes, u32 dealt) {
   std::vector<double> blocks(block_of.begin(), block_of.end());
   std::vector<double> all_codes(codes.begin(), codes.end());
   auto& definitions = setup.fast.definitions;
@@ -119,14 +129,17 @@ inline void define_probability(Setup& setup, const std::vector<u32>& block_of, c
   const std::string own = "blocks[0.." + std::to_string(dealt - 1) + "]";
   const std::string code = setup.enumerating ? "drawn" : "codes[drawn]";
   const std::string present = "(column(blocks) == " + own + ")";
-  const std::string earlier = "(column(" + own + ") == " + own + " and column(0..len(drawn) - 1) < (0..len(drawn) - 1))";
-  setup.fast.logprob = "sum(log((sum(" + present + " and column(codes) == " + code + ") - sum(" + earlier + " and column(" +
-                       code + ") == " + code + "))/(sum" + present + " - sum" + earlier + ")))";
+  const std::string earlier =
+      "(column(" + own + ") == " + own + " and column(0..len(drawn) - 1) < (0..len(drawn) - 1))";
+  setup.fast.logprob = "sum(log((sum(" + present + " and column(codes) == " + code + ") - sum(" +
+                       earlier + " and column(" + code + ") == " + code + "))/(sum" + present +
+                       " - sum" + earlier + ")))";
 }
 
 /// Also counts the cases, if there are codes.
 inline multisets::Blocks blocks_of(Setup& setup, const std::vector<u32>& codes, u32 n, u32 dealt) {
-  const std::vector<u32> block_of = setup.given("within") ? codes_of(setup.vector("within")) : std::vector<u32>(n);
+  const std::vector<u32> block_of =
+      setup.given("within") ? codes_of(setup.vector("within")) : std::vector<u32>(n);
   std::vector<u32> positions(n);
   std::iota(positions.begin(), positions.end(), 0U);
   std::vector<u32> least = positions;
@@ -136,7 +149,8 @@ inline multisets::Blocks blocks_of(Setup& setup, const std::vector<u32>& codes, 
   std::vector<u32> dealt_ends(n);
   const bool uneven = dealt < n && !codes.empty() && std::ranges::max(codes) + 1 < n;
   const bool countable = !codes.empty() && (!uneven || dealt <= multisets::most_dealt_unevenly);
-  if (setup.enumerating && !countable) setup.fail("size", "with equal items, size may be 64 at most under all");
+  if (setup.enumerating && !countable)
+    setup.fail("size", "with equal items, size may be 64 at most under all");
   setup.cases = countable ? 1 : 0;
   for (u32 first = 0, last = 0; first < n; first = last) {
     u32 dealt_end = first;
@@ -155,8 +169,15 @@ inline multisets::Blocks blocks_of(Setup& setup, const std::vector<u32>& codes, 
     }
   }
   if (uneven && countable) define_probability(setup, block_of, codes, dealt);
-  return {setup.table(positions), setup.table(slots), setup.table(ends), setup.table(dealt_ends), setup.table(least),
-          n, dealt, setup.cases < 0x1p64L ? static_cast<u64>(setup.cases) : 0, uneven};
+  return {setup.table(positions),
+          setup.table(slots),
+          setup.table(ends),
+          setup.table(dealt_ends),
+          setup.table(least),
+          n,
+          dealt,
+          setup.cases < 0x1p64L ? static_cast<u64>(setup.cases) : 0,
+          uneven};
 }
 
 /// For when what is drawn is the items' codes and not their positions.
@@ -173,26 +194,34 @@ inline void draw_codes(Setup& setup, const std::vector<u32>& codes) {
 
 inline State prepare(Setup& setup) {
   const Vector v = setup.vector("v");
-  if (setup.rank("v") == 0) setup.fail("v", "v must be a vector or a matrix; for the numbers 0 to n - 1, write 0..n-1");
+  if (setup.rank("v") == 0)
+    setup.fail("v", "v must be a vector or a matrix; for the numbers 0 to n - 1, write 0..n-1");
   if (v.size() == 0) setup.fail("v", "there is nothing to shuffle");
   const auto n = static_cast<u32>(v.rows());
   const u32 dealt = setup.given("size") ? low32(setup.whole("size", 1, n)) : n;
   const bool blocked = setup.given("within");
   if (blocked && (setup.rank("within") != 1 || setup.vector("within").size() != n)) {
-    setup.fail("within", "within needs a label for each of the " + std::to_string(n) + " items, but has " +
-                             std::to_string(setup.vector("within").size()));
+    setup.fail("within", "within needs a label for each of the " + std::to_string(n) +
+                             " items, but has " + std::to_string(setup.vector("within").size()));
   }
   setup.size = dealt;
   FastPath& fast = setup.fast;
-  fast = {.draws_lanes = true, .cells = FastPath::Cells::words, .cell_count = n, .bound = n,
-          .is_permutation = dealt == n, .observed_in_order = true, .value = "v[drawn]"};
+  fast = {.draws_lanes = true,
+          .cells = FastPath::Cells::words,
+          .cell_count = n,
+          .bound = n,
+          .is_permutation = dealt == n,
+          .observed_in_order = true,
+          .value = "v[drawn]"};
 
   // Sorting a long vector only to count its cases would cost more than it tells.
-  const std::vector<u32> codes = setup.enumerating || n <= (1 << 16) ? codes_of(v) : std::vector<u32>();
+  const std::vector<u32> codes =
+      setup.enumerating || n <= (1 << 16) ? codes_of(v) : std::vector<u32>();
   State state{};
   if (blocked || !codes.empty()) state.blocks = blocks_of(setup, codes, n, dealt);
   const u32 labels = codes.empty() ? n : std::ranges::max(codes) + 1;
-  const bool few_labels = labels >= 2 && labels <= most_labels && 2 * labels <= n && setup.rank("v") == 1;
+  const bool few_labels =
+      labels >= 2 && labels <= most_labels && 2 * labels <= n && setup.rank("v") == 1;
   if (few_labels && !blocked && dealt == n && (!setup.enumerating || n <= 64)) {
     draw_codes(setup, codes);
     fast.type = "Labels<" + std::to_string(n) + ", " + std::to_string(labels) + ">";

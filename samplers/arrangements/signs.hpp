@@ -22,7 +22,8 @@ struct State {};
 template <u32 Size> struct Flips {
   using Masks = label_masks::Masks<Size, 2>;
 
-  static TOMBOLA_INLINE void draw(const State& /*state*/, RandomWords<Word>& random, Lanes<u32>* x) {
+  static TOMBOLA_INLINE void draw(const State& /*state*/, RandomWords<Word>& random,
+                                  Lanes<u32>* x) {
     TOMBOLA_UNROLL(4)
     for (u32 k = 0; k < Masks::words; ++k) x[k] = to_cell(random.word());
   }
@@ -41,8 +42,11 @@ inline State prepare(Setup& setup) {
   setup.size = static_cast<i64>(setup.whole("n", 1, 1 << 24));
   setup.cases = std::ldexp(1.0L, static_cast<int>(setup.size));
   setup.observed.assign(setup.size, 1);
-  setup.fast = {.type = "Flips<" + std::to_string(setup.size) + ">", .draws_lanes = true,
-                .cells = FastPath::Cells::label_masks, .cell_count = (setup.size + 31) / 32, .bound = 2};
+  setup.fast = {.type = "Flips<" + std::to_string(setup.size) + ">",
+                .draws_lanes = true,
+                .cells = FastPath::Cells::label_masks,
+                .cell_count = (setup.size + 31) / 32,
+                .bound = 2};
   return {};
 }
 #endif

@@ -100,14 +100,17 @@ template <class Number> std::vector<Number> with_part(const std::vector<Number>&
 }
 
 /// For each part, the ways in which it and the later ones can take each amount; then a row for none.
-template <class Number> std::vector<std::vector<Number>> count_ways(const std::vector<double>& room, i64 spare) {
+template <class Number>
+std::vector<std::vector<Number>> count_ways(const std::vector<double>& room, i64 spare) {
   std::vector<std::vector<Number>> rows(room.size() + 1, std::vector<Number>(spare + 1));
   rows.back()[0] = 1;
-  for (std::size_t k = room.size(); k-- > 0;) rows[k] = with_part(rows[k + 1], static_cast<i64>(room[k]));
+  for (std::size_t k = room.size(); k-- > 0;)
+    rows[k] = with_part(rows[k + 1], static_cast<i64>(room[k]));
   return rows;
 }
 
-inline Space make_space(Setup& setup, const std::vector<double>& low, const std::vector<double>& room, i64 spare) {
+inline Space make_space(Setup& setup, const std::vector<double>& low,
+                        const std::vector<double>& room, i64 spare) {
   const std::vector<std::vector<u64>> rows = count_ways<u64>(room, spare);
   std::vector<u64> ways_below;
   for (std::size_t k = 1; k < room.size(); ++k) {
@@ -118,8 +121,10 @@ inline Space make_space(Setup& setup, const std::vector<double>& low, const std:
 }
 
 /// The arguments of Order.
-inline std::string order_arguments(const std::vector<double>& low, const std::vector<double>& room, i64 spare) {
-  const bool bounded = std::ranges::min(room) < static_cast<double>(spare) || std::ranges::count(low, 0.0) < std::ssize(low);
+inline std::string order_arguments(const std::vector<double>& low, const std::vector<double>& room,
+                                   i64 spare) {
+  const bool bounded = std::ranges::min(room) < static_cast<double>(spare) ||
+                       std::ranges::count(low, 0.0) < std::ssize(low);
   return "<" + std::to_string(room.size()) + (bounded ? ", true>" : ", false>");
 }
 

@@ -20,8 +20,10 @@ struct Binomial {
     if (k == 0) return trials == 0 ? 0 : trials * log1p(-p);
     if (k == trials) return trials * log(p);
     const double rest = trials - k;
-    return stirling_error(trials) - stirling_error(k) - stirling_error(rest) - deviance(k, mean(), log(mean())) -
-           deviance(rest, trials * (1 - p), log(trials * (1 - p))) + 0.5 * log(trials / (k * rest)) - half_log_two_pi;
+    return stirling_error(trials) - stirling_error(k) - stirling_error(rest) -
+           deviance(k, mean(), log(mean())) -
+           deviance(rest, trials * (1 - p), log(trials * (1 - p))) +
+           0.5 * log(trials / (k * rest)) - half_log_two_pi;
   }
   /// The logarithms of P(X <= k) and P(X > k), for a whole k from 0 to trials - 1.
   Tails tails(double k) const { return beta_tails(1 - p, p, trials - k, k + 1); }
@@ -54,19 +56,25 @@ template <class Count> double count_cdf(const Count& count, double x) {
 
 /// The least k with P(X <= k) >= u.
 template <class Count> double count_quantile(const Count& count, double u) {
-  if (!(count.variance() > 0 && count.variance() < infinity())) return count.variance() == 0 ? count.mean() : not_a_number();
+  if (!(count.variance() > 0 && count.variance() < infinity()))
+    return count.variance() == 0 ? count.mean() : not_a_number();
   if (!(u > 0 && u < 1)) return u == 0 ? 0 : (u == 1 ? count.greatest() : not_a_number());
   // Rounding must not push a u that is exactly at a step on to the next value.
   constexpr double slack = 1e-14;
   if (count.mean() < 30 && count.skew_times_sd() >= 0 && u < 0.999) {
     double k = 0;
     double mass = exp(count.log_mass(0));
-    for (double below = mass; below < u * (1 - slack) && k < count.greatest(); below += mass) mass *= count.ratio(k++);
+    double below = mass;
+    while (below < u * (1 - slack) && k < count.greatest()) {
+      mass *= count.ratio(k++);
+      below += mass;
+    }
     return k;
   }
   // Start from Cornish and Fisher's guess, and walk with the probability of the nearer tail.
   const double z = norminv(u);
-  double k = rint(count.mean() + z * sqrt(count.variance()) + count.skew_times_sd() * (z * z - 1) / 6);
+  double k =
+      rint(count.mean() + z * sqrt(count.variance()) + count.skew_times_sd() * (z * z - 1) / 6);
   k = lesser(greater(k, 0.0), count.greatest() - 1);
   const auto reaches = [&](const Tails& at) {
     return u <= 0.5 ? at.log_lower >= log(u) - slack : at.log_upper <= log(1 - u) + slack;
@@ -80,7 +88,9 @@ template <class Count> double count_quantile(const Count& count, double u) {
 
   double low = k;
   double high = k;
-  for (double step = 1; enough ? (low >= 0 && reaches(count.tails(low))) : (high < count.greatest() && !reaches(count.tails(high))); step *= 2) {
+  for (double step = 1; enough ? (low >= 0 && reaches(count.tails(low)))
+                               : (high < count.greatest() && !reaches(count.tails(high)));
+       step *= 2) {
     if (enough) low = greater(low - step, -1.0);
     if (!enough) high = lesser(high + step, count.greatest());
   }

@@ -6,7 +6,9 @@
 namespace tombola::label_masks {
 
 /// x * times / over, when that is whole, without overflowing on the way.
-TOMBOLA_INLINE u64 scaled(u64 x, u64 times, u64 over) { return x / over * times + x % over * times / over; }
+TOMBOLA_INLINE u64 scaled(u64 x, u64 times, u64 over) {
+  return x / over * times + x % over * times / over;
+}
 
 /// Of `Size` items with `Labels` labels. `Cumulative` says how many items have each label or less.
 template <u32 Size, int Labels> struct Masks {
@@ -15,7 +17,8 @@ template <u32 Size, int Labels> struct Masks {
 
   /// Selection sampling (Knuth, TAOCP 3.4.2 S): each item takes a label with the probability of
   /// that label among those left.
-  static TOMBOLA_INLINE void draw(const u32* cumulative, RandomWords<Word>& random, Lanes<u32>* cells) {
+  static TOMBOLA_INLINE void draw(const u32* cumulative, RandomWords<Word>& random,
+                                  Lanes<u32>* cells) {
     Word left[masks];
     Word bits[masks];
     for (int k = 0; k < masks; ++k) {
@@ -85,12 +88,14 @@ template <u32 Size, int Labels> struct Masks {
     const M after = pivot - 1;
     M greater_than_pivot = 0;
     TOMBOLA_UNROLL(4)
-    for (int k = 0; k < masks; ++k) greater_than_pivot |= (mask[k] & pivot) != 0 ? ~mask[k] & after : 0;
+    for (int k = 0; k < masks; ++k)
+      greater_than_pivot |= (mask[k] & pivot) != 0 ? ~mask[k] & after : 0;
     TOMBOLA_UNROLL(4)
     for (int k = 0; k < masks; ++k) {
       const bool keeps_pivot = (mask[k] & greater_than_pivot) != 0;
       const int count = count_bits(mask[k] & (pivot | after)) - (keeps_pivot ? 1 : 0);
-      store(cells, k, (mask[k] & ~(pivot | after)) | (keeps_pivot ? pivot : 0) | (after & ~(after >> count)));
+      store(cells, k,
+            (mask[k] & ~(pivot | after)) | (keeps_pivot ? pivot : 0) | (after & ~(after >> count)));
     }
     return true;
   }

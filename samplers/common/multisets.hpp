@@ -55,8 +55,9 @@ inline void unrank(const Blocks& blocks, u64 rank, Items<u32> x) {
       u32 copies = 1;
       while (chosen + copies < left && item(chosen + copies) == item(chosen)) ++copies;
       const auto others = [&](u32 k) { return item(k < chosen ? k : k + 1); };
-      const u64 share = blocks.uneven ? elsewhere * partial_deals<u64>(others, left - 1, to_deal - 1)
-                                      : label_masks::scaled(cases, copies, left);
+      const u64 share = blocks.uneven
+                            ? elsewhere * partial_deals<u64>(others, left - 1, to_deal - 1)
+                            : label_masks::scaled(cases, copies, left);
       if (rank < share || chosen + copies == left) {
         cases = share;
         break;
@@ -80,9 +81,11 @@ TOMBOLA_INLINE void swap_slots(const Blocks& blocks, u32 a, u32 b, Items<u32> x)
 TOMBOLA_INLINE void reverse_from(const Blocks& blocks, u32 from, Items<u32> x) {
   for (u32 i = from; i < blocks.size; ++i) {
     u32 first = blocks.slot_of_position[i];
-    const bool follows_another = first > 0 && blocks.end[first - 1] == blocks.end[first] && blocks.position_of_slot[first - 1] >= from;
+    const bool follows_another = first > 0 && blocks.end[first - 1] == blocks.end[first] &&
+                                 blocks.position_of_slot[first - 1] >= from;
     if (follows_another) continue;
-    for (u32 last = blocks.end[first] - 1; first < last; ++first, --last) swap_slots(blocks, first, last, x);
+    for (u32 last = blocks.end[first] - 1; first < last; ++first, --last)
+      swap_slots(blocks, first, last, x);
   }
 }
 

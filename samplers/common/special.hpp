@@ -59,7 +59,8 @@ template <class F> double continued_fraction(double b0, F terms) {
 /// Of log(X) at y, for X gamma with this shape and scale 1.
 class LogGamma {
  public:
-  explicit LogGamma(double shape) : shape_(shape), log_peak_(0.5 * log(shape) - half_log_two_pi - stirling_error(shape)) {}
+  explicit LogGamma(double shape)
+      : shape_(shape), log_peak_(0.5 * log(shape) - half_log_two_pi - stirling_error(shape)) {}
 
   Tails operator()(double y) const {
     const double x = exp(y);
@@ -95,8 +96,10 @@ class LogGamma {
 class LogitBeta {
  public:
   LogitBeta(double a, double b)
-      : a_(a), b_(b),
-        log_peak_(0.5 * log(a * b / (a + b)) - half_log_two_pi + stirling_error(a + b) - stirling_error(a) - stirling_error(b)) {}
+      : a_(a),
+        b_(b),
+        log_peak_(0.5 * log(a * b / (a + b)) - half_log_two_pi + stirling_error(a + b) -
+                  stirling_error(a) - stirling_error(b)) {}
 
   Tails operator()(double y) const {
     if (fabs(y) == infinity()) return {lesser(y, 0.0), lesser(-y, 0.0), -infinity(), 0};
@@ -106,9 +109,11 @@ class LogitBeta {
     const double x = exp(log_x);
     const double rest = exp(log_rest);
     const double n = a_ + b_;
-    const double log_density = log_peak_ - deviance(a_, n * x, log(n) + log_x) - deviance(b_, n * rest, log(n) + log_rest);
+    const double log_density =
+        log_peak_ - deviance(a_, n * x, log(n) + log_x) - deviance(b_, n * rest, log(n) + log_rest);
     const bool is_lower = x * (b_ + 1) < rest * (a_ + 1);
-    const double fraction = is_lower ? lower_fraction(a_, b_, x, rest) : lower_fraction(b_, a_, rest, x);
+    const double fraction =
+        is_lower ? lower_fraction(a_, b_, x, rest) : lower_fraction(b_, a_, rest, x);
     return from_tail(is_lower, log_density - log(fraction), log_density, a_ * rest - b_ * x);
   }
 
@@ -140,8 +145,10 @@ class LogitBeta {
 /// The point with probability `lower` below it and `upper` above it; the smaller must be accurate.
 /// The logarithm of either tail is concave, so Newton's method on it converges from anywhere;
 /// Halley's correction is used once it is small.
-template <class Distribution> double inverse(const Distribution& distribution, double lower, double upper) {
-  if (!(lower > 0 && upper > 0)) return lower == 0 ? -infinity() : (upper == 0 ? infinity() : not_a_number());
+template <class Distribution>
+double inverse(const Distribution& distribution, double lower, double upper) {
+  if (!(lower > 0 && upper > 0))
+    return lower == 0 ? -infinity() : (upper == 0 ? infinity() : not_a_number());
   const bool is_lower = lower <= upper;
   const double target = log(is_lower ? lower : upper);
   double y = distribution.guess(is_lower ? lower : upper, is_lower);
@@ -154,7 +161,8 @@ template <class Distribution> double inverse(const Distribution& distribution, d
     const double bend = newton * (at.slope - rate) / 2;
     y += fabs(bend) < 0.5 ? newton / (1 + bend) : newton;
     // Halley's error is about the step times the square of these.
-    if (!(fabs(bend) > 1e-5 || fabs(target - log_tail) > 1e-5 || fabs(newton) > 1e-3 * reach)) break;
+    if (!(fabs(bend) > 1e-5 || fabs(target - log_tail) > 1e-5 || fabs(newton) > 1e-3 * reach))
+      break;
   }
   return y;
 }

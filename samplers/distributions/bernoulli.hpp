@@ -19,7 +19,11 @@ lanes: true
 
 namespace tombola::plugins::bernoulli {
 
-template <class T> TOMBOLA_INLINE T quantile(T u, T p) { return select(u > T(1) - p || p == T(1), T(1), T(0)); }
-template <class T> TOMBOLA_INLINE T cdf(T x, T p) { return select(x < T(0), T(0), select(x < T(1), T(1) - p, T(1))); }
+template <class T> TOMBOLA_INLINE T quantile(T u, T p) {
+  return select(u > T(1) - p || p == T(1), T(1), T(0));
+}
+template <class T> TOMBOLA_INLINE T cdf(T x, T p) {
+  return select(x < T(0), T(0), select(x < T(1), T(1) - p, T(1)));
+}
 
 }  // namespace tombola::plugins::bernoulli

@@ -15,9 +15,17 @@ has: [cdf, survival, upper_quantile]
 
 namespace tombola::plugins::beta {
 
-inline double quantile(double u, double a, double b) { return special::beta_quantile(u, 1 - u, a, b); }
-inline double upper_quantile(double u, double a, double b) { return special::beta_quantile(1 - u, u, a, b); }
-inline double cdf(double x, double a, double b) { return exp(special::beta_tails(x, 1 - x, a, b).log_lower); }
-inline double survival(double x, double a, double b) { return exp(special::beta_tails(x, 1 - x, a, b).log_upper); }
+inline double quantile(double u, double a, double b) {
+  return special::beta_quantile(u, 1 - u, a, b);
+}
+inline double upper_quantile(double u, double a, double b) {
+  return special::beta_quantile(1 - u, u, a, b);
+}
+inline double cdf(double x, double a, double b) {
+  return exp(special::beta_tails(x, 1 - x, a, b).log_lower);
+}
+inline double survival(double x, double a, double b) {
+  return exp(special::beta_tails(x, 1 - x, a, b).log_upper);
+}
 
 }  // namespace tombola::plugins::beta

@@ -17,8 +17,12 @@ has: [cdf, logprob]
 
 namespace tombola::plugins::binomial {
 
-inline double quantile(double u, double n, double p) { return special::count_quantile(special::Binomial{n, p}, u); }
-inline double cdf(double x, double n, double p) { return special::count_cdf(special::Binomial{n, p}, x); }
+inline double quantile(double u, double n, double p) {
+  return special::count_quantile(special::Binomial{n, p}, u);
+}
+inline double cdf(double x, double n, double p) {
+  return special::count_cdf(special::Binomial{n, p}, x);
+}
 inline double logprob(double k, double n, double p) { return special::Binomial{n, p}.log_mass(k); }
 
 }  // namespace tombola::plugins::binomial

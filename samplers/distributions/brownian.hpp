@@ -29,7 +29,8 @@ inline void prepare_bridge(Setup& setup, const std::vector<double>& times) {
   const auto time = [&](i64 i) { return i < 0 ? 0 : times[i]; };
   std::vector<double> heights;
   std::vector<double> places(n);
-  for (i64 i = 0; i < n; ++i) heights.push_back(times.back() > 0 ? times[i] / std::sqrt(times.back()) : 0);
+  for (i64 i = 0; i < n; ++i)
+    heights.push_back(times.back() > 0 ? times[i] / std::sqrt(times.back()) : 0);
   double coordinate = 0;
   for (std::vector<std::pair<i64, i64>> gaps{{-1, n - 1}}; n > 1 && !gaps.empty();) {
     const std::size_t level = heights.size();
@@ -42,7 +43,8 @@ inline void prepare_bridge(Setup& setup, const std::vector<double>& times) {
       const double sd = std::sqrt(before * after / (before + after));
       ++coordinate;
       for (i64 i = left + 1; i < right && sd > 0; ++i) {
-        heights[level + i] = sd * (i <= middle ? (time(i) - time(left)) / before : (time(right) - time(i)) / after);
+        heights[level + i] =
+            sd * (i <= middle ? (time(i) - time(left)) / before : (time(right) - time(i)) / after);
         places[level + i] = coordinate;
       }
       if (middle - left > 1) gaps.emplace_back(left, middle);
@@ -55,12 +57,14 @@ inline void prepare_bridge(Setup& setup, const std::vector<double>& times) {
 
 inline State prepare(Setup& setup) {
   const Vector given = setup.vector("times");
-  if (setup.rank("times") != 1 || given.size() == 0) setup.fail("times", "times must be a vector, such as (1..252)/252");
+  if (setup.rank("times") != 1 || given.size() == 0)
+    setup.fail("times", "times must be a vector, such as (1..252)/252");
   std::vector<double> times;
   std::vector<double> steps;
   for (i64 i = 0; i < given.size(); ++i) {
     const double gap = given[i] - (i == 0 ? 0 : given[i - 1]);
-    if (!(gap > 0 || (i == 0 && gap == 0)) || std::isinf(gap)) setup.fail("times", "times must ascend, from 0 or later");
+    if (!(gap > 0 || (i == 0 && gap == 0)) || std::isinf(gap))
+      setup.fail("times", "times must ascend, from 0 or later");
     times.push_back(given[i]);
     steps.push_back(std::sqrt(gap));
   }

@@ -21,6 +21,8 @@ namespace tombola::plugins::exponential {
 template <class T> TOMBOLA_INLINE T quantile(T u, T scale) { return -scale * log_complement(u); }
 template <class T> TOMBOLA_INLINE T upper_quantile(T u, T scale) { return -scale * log(u); }
 template <class T> TOMBOLA_INLINE T cdf(T x, T scale) { return -expm1(-greater(T(0), x) / scale); }
-template <class T> TOMBOLA_INLINE T survival(T x, T scale) { return exp(-greater(T(0), x) / scale); }
+template <class T> TOMBOLA_INLINE T survival(T x, T scale) {
+  return exp(-greater(T(0), x) / scale);
+}
 
 }  // namespace tombola::plugins::exponential

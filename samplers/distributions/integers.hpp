@@ -21,7 +21,11 @@ lanes: true
 
 namespace tombola::plugins::integers {
 
-template <class T> TOMBOLA_INLINE T quantile(T u, T low, T count) { return low + greater(T(0), ceil(u * count) - T(1)); }
-template <class T> TOMBOLA_INLINE T cdf(T x, T low, T count) { return lesser(T(1), greater(T(0), (floor(x) - low + T(1)) / count)); }
+template <class T> TOMBOLA_INLINE T quantile(T u, T low, T count) {
+  return low + greater(T(0), ceil(u * count) - T(1));
+}
+template <class T> TOMBOLA_INLINE T cdf(T x, T low, T count) {
+  return lesser(T(1), greater(T(0), (floor(x) - low + T(1)) / count));
+}
 
 }  // namespace tombola::plugins::integers

@@ -16,9 +16,17 @@ lanes: true
 
 namespace tombola::plugins::lognormal {
 
-template <class T> TOMBOLA_INLINE T quantile(T u, T meanlog, T sdlog) { return exp(fma(norminv(u), sdlog, meanlog)); }
-template <class T> TOMBOLA_INLINE T upper_quantile(T u, T meanlog, T sdlog) { return quantile(u, meanlog, -sdlog); }
-template <class T> TOMBOLA_INLINE T cdf(T x, T meanlog, T sdlog) { return normcdf((log(greater(T(0), x)) - meanlog) / sdlog); }
-template <class T> TOMBOLA_INLINE T survival(T x, T meanlog, T sdlog) { return cdf(x, meanlog, -sdlog); }
+template <class T> TOMBOLA_INLINE T quantile(T u, T meanlog, T sdlog) {
+  return exp(fma(norminv(u), sdlog, meanlog));
+}
+template <class T> TOMBOLA_INLINE T upper_quantile(T u, T meanlog, T sdlog) {
+  return quantile(u, meanlog, -sdlog);
+}
+template <class T> TOMBOLA_INLINE T cdf(T x, T meanlog, T sdlog) {
+  return normcdf((log(greater(T(0), x)) - meanlog) / sdlog);
+}
+template <class T> TOMBOLA_INLINE T survival(T x, T meanlog, T sdlog) {
+  return cdf(x, meanlog, -sdlog);
+}
 
 }  // namespace tombola::plugins::lognormal

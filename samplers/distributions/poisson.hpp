@@ -15,7 +15,9 @@ has: [cdf, logprob]
 
 namespace tombola::plugins::poisson {
 
-inline double quantile(double u, double mean) { return special::count_quantile(special::Poisson{mean}, u); }
+inline double quantile(double u, double mean) {
+  return special::count_quantile(special::Poisson{mean}, u);
+}
 inline double cdf(double x, double mean) { return special::count_cdf(special::Poisson{mean}, x); }
 inline double logprob(double k, double mean) { return special::Poisson{mean}.log_mass(k); }
 

@@ -21,16 +21,22 @@ namespace tombola::plugins::student_t {
 
 inline double quantile(double u, double df, double loc, double scale) {
   const double beyond = 2 * lesser(u, 1 - u);
-  const double size = sqrt(df) * exp(special::inverse(special::LogitBeta(0.5, df / 2), 1 - beyond, beyond) / 2);
+  const double size =
+      sqrt(df) * exp(special::inverse(special::LogitBeta(0.5, df / 2), 1 - beyond, beyond) / 2);
   return loc + scale * (u < 0.5 ? -size : size);
 }
-inline double upper_quantile(double u, double df, double loc, double scale) { return quantile(u, df, loc, -scale); }
+inline double upper_quantile(double u, double df, double loc, double scale) {
+  return quantile(u, df, loc, -scale);
+}
 
 inline double cdf(double x, double df, double loc, double scale) {
   const double t = (x - loc) / scale;
-  const double tail = exp(special::LogitBeta(0.5, df / 2)(2 * log(fabs(t)) - log(df)).log_upper) / 2;
+  const double tail =
+      exp(special::LogitBeta(0.5, df / 2)(2 * log(fabs(t)) - log(df)).log_upper) / 2;
   return t < 0 ? tail : 1 - tail;
 }
-inline double survival(double x, double df, double loc, double scale) { return cdf(x, df, loc, -scale); }
+inline double survival(double x, double df, double loc, double scale) {
+  return cdf(x, df, loc, -scale);
+}
 
 }  // namespace tombola::plugins::student_t

@@ -25,13 +25,17 @@ template <class T> TOMBOLA_INLINE T quantile(T u, T low, T mode, T high) {
   const T falling = low + width * ((mode - low) + u * (high - mode)) / (width + distance);
   return select(rising, low + distance, lesser(high, falling));
 }
-template <class T> TOMBOLA_INLINE T upper_quantile(T u, T low, T mode, T high) { return -quantile(u, -high, -mode, -low); }
+template <class T> TOMBOLA_INLINE T upper_quantile(T u, T low, T mode, T high) {
+  return -quantile(u, -high, -mode, -low);
+}
 
 template <class T> TOMBOLA_INLINE T cdf(T x, T low, T mode, T high) {
   const T rising = (x - low) * (x - low) / ((high - low) * (mode - low));
   const T falling = T(1) - (high - x) * (high - x) / ((high - low) * (high - mode));
   return select(x <= low, T(0), select(x >= high, T(1), select(x < mode, rising, falling)));
 }
-template <class T> TOMBOLA_INLINE T survival(T x, T low, T mode, T high) { return cdf(-x, -high, -mode, -low); }
+template <class T> TOMBOLA_INLINE T survival(T x, T low, T mode, T high) {
+  return cdf(-x, -high, -mode, -low);
+}
 
 }  // namespace tombola::plugins::triangular

@@ -17,9 +17,17 @@ lanes: true
 
 namespace tombola::plugins::weibull {
 
-template <class T> TOMBOLA_INLINE T quantile(T u, T power, T scale) { return scale * exp(power * log(-log_complement(u))); }
-template <class T> TOMBOLA_INLINE T upper_quantile(T u, T power, T scale) { return scale * exp(power * log(-log(u))); }
-template <class T> TOMBOLA_INLINE T cdf(T x, T power, T scale) { return -expm1(-pow(greater(T(0), x) / scale, T(1) / power)); }
-template <class T> TOMBOLA_INLINE T survival(T x, T power, T scale) { return exp(-pow(greater(T(0), x) / scale, T(1) / power)); }
+template <class T> TOMBOLA_INLINE T quantile(T u, T power, T scale) {
+  return scale * exp(power * log(-log_complement(u)));
+}
+template <class T> TOMBOLA_INLINE T upper_quantile(T u, T power, T scale) {
+  return scale * exp(power * log(-log(u)));
+}
+template <class T> TOMBOLA_INLINE T cdf(T x, T power, T scale) {
+  return -expm1(-pow(greater(T(0), x) / scale, T(1) / power));
+}
+template <class T> TOMBOLA_INLINE T survival(T x, T power, T scale) {
+  return exp(-pow(greater(T(0), x) / scale, T(1) / power));
+}
 
 }  // namespace tombola::plugins::weibull

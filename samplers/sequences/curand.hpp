@@ -45,7 +45,8 @@ template <class Generator, int Dimensions> class Walker {
 #if defined(TOMBOLA_HOST)
 inline State prepare(Setup& setup) {
   if (setup.dimensions > 4096) setup.fail("", "the limit is 4,096 dimensions");
-  const std::string generator = setup.word("generator") == "xorwow" ? "curandStateXORWOW_t" : "curandStateMRG32k3a_t";
+  const std::string generator =
+      setup.word("generator") == "xorwow" ? "curandStateXORWOW_t" : "curandStateMRG32k3a_t";
   setup.fast.type = "Walker<" + generator + ", " + std::to_string(setup.dimensions) + ">";
   return {};
 }

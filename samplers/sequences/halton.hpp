@@ -44,10 +44,12 @@ struct State {
 };
 
 /// A table of the lowest group repeats its first terms at its end, so that lanes can read past it.
-inline constexpr u32 overhang = 8;
+inline constexpr u32 overhang = cpu_lanes;
 
-inline KeyedPermutation digit_permutation(const State& state, u32 base, u32 replicate, int dimension, int position) {
-  return {base, state.seed, (widen(replicate) << 40) | (static_cast<u64>(dimension) << 8) | position};
+inline KeyedPermutation digit_permutation(const State& state, u32 base, u32 replicate,
+                                          int dimension, int position) {
+  return {base, state.seed,
+          (widen(replicate) << 40) | (static_cast<u64>(dimension) << 8) | position};
 }
 
 /// The term of group `level`, whose digits are those of `value`.
@@ -66,10 +68,13 @@ template <class Permute> double term(const Dimension& d, int level, u32 value, P
   return mirrored / (scale * size);
 }
 
-TOMBOLA_OUTLINE double computed_term(const State& state, u32 replicate, int dimension, int level, u32 value) {
+TOMBOLA_OUTLINE double computed_term(const State& state, u32 replicate, int dimension, int level,
+                                     u32 value) {
   const Dimension& d = state.dimensions[dimension];
   return term(d, level, value, [&](int position, u32 digit) {
-    return state.scramble ? low32(digit_permutation(state, d.base, replicate, dimension, position)(digit)) : digit;
+    return state.scramble
+               ? low32(digit_permutation(state, d.base, replicate, dimension, position)(digit))
+               : digit;
   });
 }
 
@@ -81,7 +86,8 @@ TOMBOLA_INLINE double low_term(const State& state, u32 replicate, int dimension,
 
 /// The sum of the other terms, for the index's digits above the lowest group.
 /// With `Tabled` the terms are all in tables, which spares a GPU the registers to compute them.
-template <bool Tabled = false> TOMBOLA_OUTLINE double high_term(const State& state, u32 replicate, int dimension, u64 high) {
+template <bool Tabled = false>
+TOMBOLA_OUTLINE double high_term(const State& state, u32 replicate, int dimension, u64 high) {
   const Dimension& d = state.dimensions[dimension];
   const double* const table = state.table + replicate * state.replicate_size;
   double sum = 0;
@@ -89,8 +95,9 @@ template <bool Tabled = false> TOMBOLA_OUTLINE double high_term(const State& sta
   for (; high != 0; ++level) {
     const u64 rest = (high >> 32) == 0 ? low32(high) / d.upper_size : high / d.upper_size;
     const u32 value = low32(high - rest * d.upper_size);
-    sum += !Tabled && d.upper_terms < 0 ? computed_term(state, replicate, dimension, level + 1, value)
-                             : table[d.upper_terms + i64{level} * d.upper_size + value];
+    sum += !Tabled && d.upper_terms < 0
+               ? computed_term(state, replicate, dimension, level + 1, value)
+               : table[d.upper_terms + i64{level} * d.upper_size + value];
     high = rest;
   }
   return lesser(sum + table[d.rests + level], table[d.rests - 1]);
@@ -110,8 +117,13 @@ inline double coordinate(const State& state, Point point, int dimension) {
 template <int Dimensions, u32... LowSizes> class Walker {
  public:
   __device__ Walker(const State& state, const Block& block)
-      : state_(&state), table_(state.table + block.replicate * state.replicate_size),
-        first_(state.start + block.first_point), replicate_(block.replicate) {}
+      : state_(&state),
+        table_(state.table + block.replicate * state.replicate_size),
+        first_(state.start + block.first_point),
+        replicate_(block.replicate) {
+    // Hides how the address was made, or the compiler would make it again for every read.
+    asm("" : "+l"(table_));
+  }
 
   __device__ __forceinline__ auto next(const Visit& visit) {
     if constexpr (sizeof...(LowSizes) == 0) {
@@ -126,7 +138,8 @@ template <int Dimensions, u32... LowSizes> class Walker {
       for (int d = 0; d < Dimensions; place += sizes[d++] + overhang) {
         // The wraps so far are in the cursor's low bits, which are all that the shuffle reads.
         if (cursor_[d] >= sizes[d] << 8) cursor_[d] += 1 - (sizes[d] << 8);
-        point.values[d] = __ldg(table_ + place + (cursor_[d] >> 8)) + __shfl_sync(whole_warp, highs_[d], cursor_[d]);
+        point.values[d] = __ldg(table_ + (cursor_[d] >> 8) + place) +
+                          __shfl_sync(whole_warp, highs_[d], cursor_[d]);
         cursor_[d] += group_size << 8;
       }
       return point;
@@ -138,7 +151,9 @@ template <int Dimensions, u32... LowSizes> class Walker {
     const State* state;
     Point point;
 
-    __device__ double operator[](i64 dimension) const { return coordinate(*state, point, dimension); }
+    __device__ double operator[](i64 dimension) const {
+      return coordinate(*state, point, dimension);
+    }
   };
 
   __device__ __forceinline__ void refill() {
@@ -172,8 +187,11 @@ template <int Dimensions, u32... LowSizes> class Walker {
     const u64 index = state.start + block.first_point;
     for (int d = 0; d < Dimensions; ++d) {
       const Dimension& dimension = state.dimensions[d];
-      cursors_[d] = {dimension.low_terms < 0 ? nullptr : state.table + replicate_ * state.replicate_size + dimension.low_terms,
-                     low32(index % dimension.low_size), dimension.low_size, index / dimension.low_size,
+      cursors_[d] = {dimension.low_terms < 0
+                         ? nullptr
+                         : state.table + replicate_ * state.replicate_size + dimension.low_terms,
+                     low32(index % dimension.low_size), dimension.low_size,
+                     index / dimension.low_size,
                      high_term(state, replicate_, d, index / dimension.low_size)};
     }
   }
@@ -205,9 +223,11 @@ template <int Dimensions, u32... LowSizes> class Walker {
 
   TOMBOLA_OUTLINE Wide next_slowly(int d) {
     Cursor& cursor = cursors_[d];
-    const Wide low = cursor.terms != nullptr ? load_lanes(cursor.terms + cursor.low) : from_lanes<double>([&](int lane) {
-      return low_term(*state_, replicate_, d, (cursor.low + lane) % cursor.size);
-    });
+    const Wide low = cursor.terms != nullptr ? load_lanes(cursor.terms + cursor.low)
+                                             : from_lanes<double>([&](int lane) {
+                                                 return low_term(*state_, replicate_, d,
+                                                                 (cursor.low + lane) % cursor.size);
+                                               });
     const Mask before_wrap = place_in_group() < Bits(cursor.size - cursor.low);
     const double earlier = cursor.high_term;
     cursor.low += lane_count;
@@ -233,8 +253,9 @@ inline std::vector<u32> bases_of(Setup& setup) {
   if (setup.given("bases")) {
     const Vector given = setup.vector("bases");
     if (given.size() < setup.dimensions) {
-      setup.fail("bases", "the inputs take " + std::to_string(count) + " dimensions, but there are " +
-                              std::to_string(given.size()) + " bases");
+      setup.fail("bases", "the inputs take " + std::to_string(count) +
+                              " dimensions, but there are " + std::to_string(given.size()) +
+                              " bases");
     }
     for (i64 d = 0; d < setup.dimensions; ++d) {
       if (!(given[d] >= 2 && given[d] <= 0x1p31 && given[d] == std::floor(given[d]))) {
@@ -243,14 +264,16 @@ inline std::vector<u32> bases_of(Setup& setup) {
       bases.push_back(static_cast<u32>(given[d]));
       for (i64 other = 0; other < d; ++other) {
         if (std::gcd(bases[other], bases[d]) == 1) continue;
-        setup.fail("bases", "bases " + std::to_string(bases[other]) + " and " + std::to_string(bases[d]) +
+        setup.fail("bases", "bases " + std::to_string(bases[other]) + " and " +
+                                std::to_string(bases[d]) +
                                 " share a factor, so their points would not fill the square");
       }
     }
   }
   for (u32 n = 2; bases.size() < count; ++n) {
     bool prime = true;
-    for (std::size_t k = 0; prime && k < bases.size() && bases[k] * bases[k] <= n; ++k) prime = n % bases[k] != 0;
+    for (std::size_t k = 0; prime && k < bases.size() && bases[k] * bases[k] <= n; ++k)
+      prime = n % bases[k] != 0;
     if (prime) bases.push_back(n);
   }
   return bases;
@@ -268,11 +291,13 @@ inline u64 lay_out(std::vector<Dimension>& dimensions, u64 replicates) {
   const i64 budget = static_cast<i64>((1 << 21) / replicates);
   i64 size = 0;
   for (Dimension& d : dimensions) {
-    d.low_terms = size + d.low_size <= budget ? std::exchange(size, size + d.low_size + overhang) : -1;
+    d.low_terms =
+        size + d.low_size <= budget ? std::exchange(size, size + d.low_size + overhang) : -1;
   }
   for (Dimension& d : dimensions) {
     const i64 terms = i64{upper_levels(d)} * d.upper_size;
-    d.upper_terms = d.base < 256 && size + terms <= 2 * budget ? std::exchange(size, size + terms) : -1;
+    d.upper_terms =
+        d.base < 256 && size + terms <= 2 * budget ? std::exchange(size, size + terms) : -1;
   }
   for (Dimension& d : dimensions) d.rests = std::exchange(size, size + upper_levels(d) + 2) + 1;
   return size;
@@ -285,7 +310,8 @@ inline void fill_tables(const State& state, u32 replicate, int dimension, double
   const auto permute = [&](int position, u32 digit) {
     std::vector<u32>& known = listed[position];
     while (state.scramble && known.size() <= digit) {
-      known.push_back(low32(digit_permutation(state, d.base, replicate, dimension, position)(known.size())));
+      known.push_back(
+          low32(digit_permutation(state, d.base, replicate, dimension, position)(known.size())));
     }
     return state.scramble ? known[digit] : digit;
   };
@@ -305,7 +331,8 @@ inline void fill_tables(const State& state, u32 replicate, int dimension, double
 }
 
 inline State prepare(Setup& setup) {
-  if (setup.dimensions > 10'000 || static_cast<u64>(setup.dimensions) * setup.replicates > (1 << 22)) {
+  if (setup.dimensions > 10'000 ||
+      static_cast<u64>(setup.dimensions) * setup.replicates > (1 << 22)) {
     setup.fail("", "the inputs take " + std::to_string(setup.dimensions) +
                        " dimensions; the limit is 10,000, or 2^22 over all replicates");
   }
@@ -316,7 +343,8 @@ inline State prepare(Setup& setup) {
   };
   // A lowest group has at least 41 values, which is more than the lanes, and its table fits the cache.
   std::vector<Dimension> dimensions;
-  for (const u32 base : bases_of(setup)) dimensions.push_back({base, power_up_to(base, 1600), power_up_to(base, 64)});
+  for (const u32 base : bases_of(setup))
+    dimensions.push_back({base, power_up_to(base, 1600), power_up_to(base, 64)});
   State state{.replicate_size = lay_out(dimensions, setup.replicates),
               .start = setup.whole("start"),
               .seed = setup.seed,
@@ -324,14 +352,18 @@ inline State prepare(Setup& setup) {
   state.dimensions = setup.table(dimensions);
   std::vector<double> table(state.replicate_size * setup.replicates);
   for (u32 replicate = 0; replicate < setup.replicates; ++replicate) {
-    for (int d = 0; d < setup.dimensions; ++d) fill_tables(state, replicate, d, &table[replicate * state.replicate_size]);
+    for (int d = 0; d < setup.dimensions; ++d)
+      fill_tables(state, replicate, d, &table[replicate * state.replicate_size]);
   }
   state.table = setup.table(std::move(table));
 
   // With few dimensions, all in tables, the walker is compiled for their sizes.
   std::string sizes;
   for (const Dimension& d : dimensions) sizes += ", " + std::to_string(d.low_size);
-  const bool few = setup.dimensions <= 24 && std::ranges::all_of(dimensions, [](const Dimension& d) { return d.low_terms >= 0 && d.upper_terms >= 0; });
+  const bool few =
+      setup.dimensions <= 24 && std::ranges::all_of(dimensions, [](const Dimension& d) {
+        return d.low_terms >= 0 && d.upper_terms >= 0;
+      });
   setup.fast.type = "Walker<" + std::to_string(setup.dimensions) + (few ? sizes : "") + ">";
   return state;
 }

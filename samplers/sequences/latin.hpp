@@ -22,10 +22,12 @@ struct State {
 };
 
 inline double coordinate(const State& state, Point point, int dimension) {
-  const u64 strata = greater<u64>((state.samples + state.replicates - 1 - point.replicate) / state.replicates, 1);
+  const u64 strata =
+      greater<u64>((state.samples + state.replicates - 1 - point.replicate) / state.replicates, 1);
   const KeyedPermutation order(strata, point.seed, (widen(point.replicate) << 40) | dimension);
   const auto words = RandomWords<u32>(point.seed, coordinate_stream, point.sample).block(dimension);
-  const double place = static_cast<double>(order(point.index % strata)) + unit_interval(words.a, words.b);
+  const double place =
+      static_cast<double>(order(point.index % strata)) + unit_interval(words.a, words.b);
   return lesser(place / static_cast<double>(strata), largest_below_one);
 }
 

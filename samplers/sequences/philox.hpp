@@ -17,14 +17,17 @@ namespace tombola::plugins::philox {
 struct State {};
 
 inline double coordinate(const State& /*state*/, Point point, int dimension) {
-  const auto words = RandomWords<u32>(point.seed, coordinate_stream, point.sample).block(dimension / 2);
+  const auto words =
+      RandomWords<u32>(point.seed, coordinate_stream, point.sample).block(dimension / 2);
   return dimension % 2 == 0 ? unit_interval(words.a, words.b) : unit_interval(words.c, words.d);
 }
 
 class Walker {
  public:
   TOMBOLA_INLINE Walker(const State& /*state*/, const Block& block) : seed_(block.seed) {}
-  TOMBOLA_INLINE RandomCoordinates next(const Visit& visit) const { return {seed_, coordinate_stream, visit.sample}; }
+  TOMBOLA_INLINE RandomCoordinates next(const Visit& visit) const {
+    return {seed_, coordinate_stream, visit.sample};
+  }
 
  private:
   u64 seed_;

@@ -37,7 +37,9 @@ struct State {
   /// Less than 1 by half a unit, if points must be strictly inside (0, 1).
   double one;
 
-  TOMBOLA_INLINE const u64* row(u32 replicate, int bit) const { return table + (replicate * table_rows + bit) * dimensions; }
+  TOMBOLA_INLINE const u64* row(u32 replicate, int bit) const {
+    return table + (replicate * table_rows + bit) * dimensions;
+  }
 };
 
 template <class B> TOMBOLA_INLINE auto to_unit(B fraction, double one) {
@@ -46,12 +48,14 @@ template <class B> TOMBOLA_INLINE auto to_unit(B fraction, double one) {
 
 inline u64 fraction_at(const State& state, u32 replicate, u64 index, i64 dimension) {
   u64 fraction = state.row(replicate, 64)[dimension];
-  for (u64 gray = index ^ (index >> 1); gray != 0; gray &= gray - 1) fraction ^= state.row(replicate, lowest_bit(gray))[dimension];
+  for (u64 gray = index ^ (index >> 1); gray != 0; gray &= gray - 1)
+    fraction ^= state.row(replicate, lowest_bit(gray))[dimension];
   return fraction;
 }
 
 inline double coordinate(const State& state, Point point, int dimension) {
-  return to_unit(fraction_at(state, point.replicate, state.start + point.index, dimension), state.one);
+  return to_unit(fraction_at(state, point.replicate, state.start + point.index, dimension),
+                 state.one);
 }
 
 /// Moving every lane on by a group of 2^s points flips bit s - 1 of the Gray code and one higher bit.
@@ -59,9 +63,12 @@ inline double coordinate(const State& state, Point point, int dimension) {
 template <int Dimensions> class Walker {
  public:
   TOMBOLA_INLINE Walker(const State& state, const Block& block)
-      : state_(&state), index_(state.start + block.first_point + thread_in_group()), replicate_(block.replicate) {
+      : state_(&state),
+        index_(state.start + block.first_point + thread_in_group()),
+        replicate_(block.replicate) {
     for (int d = 0; d < Dimensions; ++d) {
-      fractions_[d] = from_lanes<u64>([&](int lane) { return fraction_at(state, replicate_, index_ + lane, d); });
+      fractions_[d] = from_lanes<u64>(
+          [&](int lane) { return fraction_at(state, replicate_, index_ + lane, d); });
     }
   }
 
@@ -69,14 +76,17 @@ template <int Dimensions> class Walker {
     const Bits* fractions;
     double one;
 
-    TOMBOLA_INLINE Wide operator[](i64 dimension) const { return to_unit(fractions[dimension], one); }
+    TOMBOLA_INLINE Wide operator[](i64 dimension) const {
+      return to_unit(fractions[dimension], one);
+    }
   };
 
   TOMBOLA_INLINE Coordinates next(const Visit& /*visit*/) {
     if (started_) {
       index_ += group_size;
       const u64* const first = state_->row(replicate_, lowest_bit(group_size) - 1);
-      const u64* const second = state_->row(replicate_, lowest_bit((index_ & ~u64{group_size - 1}) | (1UL << 63)));
+      const u64* const second =
+          state_->row(replicate_, lowest_bit((index_ & ~u64{group_size - 1}) | (1UL << 63)));
       TOMBOLA_UNROLL(16)
       for (int d = 0; d < Dimensions; ++d) fractions_[d] ^= Bits(first[d] ^ second[d]);
     }
@@ -115,16 +125,19 @@ inline std::array<u64, 64> direction_numbers(int dimension) {
 /// Multiplies by a random lower triangular matrix with ones on its diagonal.
 inline void scramble(std::array<u64, 64>& directions, Random& random) {
   std::array<u64, 64> columns{};
-  for (int bit = 0; bit < 64; ++bit) columns[bit] = (1UL << bit) | (random.bits() & ((1UL << bit) - 1));
+  for (int bit = 0; bit < 64; ++bit)
+    columns[bit] = (1UL << bit) | (random.bits() & ((1UL << bit) - 1));
   for (u64& direction : directions) {
-    for (u64 bits = std::exchange(direction, 0); bits != 0; bits &= bits - 1) direction ^= columns[lowest_bit(bits)];
+    for (u64 bits = std::exchange(direction, 0); bits != 0; bits &= bits - 1)
+      direction ^= columns[lowest_bit(bits)];
   }
 }
 
 inline State prepare(Setup& setup) {
   const auto dimensions = static_cast<u64>(setup.dimensions);
   if (dimensions > JoeKuo::max_dimension || dimensions * setup.replicates > (1 << 20)) {
-    setup.fail("", "the inputs take " + std::to_string(dimensions) + " dimensions; the limit is 3,667, or 2^20 over all replicates");
+    setup.fail("", "the inputs take " + std::to_string(dimensions) +
+                       " dimensions; the limit is 3,667, or 2^20 over all replicates");
   }
   const bool scrambled = setup.whole("scramble", 0, 1) == 1;
   std::vector<u64> table(setup.replicates * table_rows * dimensions);
@@ -140,7 +153,7 @@ inline State prepare(Setup& setup) {
     }
   }
   const u64 start = setup.whole("start");
-  if (start % 8 == 0) setup.fast.type = "Walker<" + std::to_string(dimensions) + ">";
+  if (start % cpu_lanes == 0) setup.fast.type = "Walker<" + std::to_string(dimensions) + ">";
   return {setup.table(std::move(table)), dimensions, start, scrambled ? largest_below_one : 1};
 }
 

@@ -38,7 +38,9 @@ def main() -> None:
         for name in options.jobs or jobs:
             for row in jobs[name](bench):
                 ours, theirs = figure(row.ours, row.unit), figure(row.theirs, row.unit)
-                print(f"| {row.job} | {ours} | {row.peer}: {theirs} | {row.ratio:.3g} |", flush=True)
+                print(
+                    f"| {row.job} | {ours} | {row.peer}: {theirs} | {row.ratio:.3g} |", flush=True
+                )
 
 
 main()

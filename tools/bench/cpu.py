@@ -124,7 +124,8 @@ def max_t(bench: Bench) -> Iterator[Row]:
 
 def compositions_of(total: int, parts: int) -> Any:
     """All of them, built a column at a time."""
-    rows, left = np.zeros((1, 0), np.int16), np.array([total])
+    rows: Any = np.zeros((1, 0), np.int16)
+    left = np.array([total])
     for _ in range(parts - 1):
         taken = np.arange((left + 1).sum()) - np.repeat(np.cumsum(left + 1) - left - 1, left + 1)
         rows = np.column_stack([np.repeat(rows, left + 1, axis=0), taken.astype(np.int16)])
@@ -186,7 +187,9 @@ def threads(bench: Bench) -> Iterator[Row]:
     cores = len({line for line in listing.stdout.splitlines() if not line.startswith("#")})
     one = bench.run(CONFIGS / "borehole.yaml", samples=2**27)
     many = bench.run(CONFIGS / "borehole.yaml", cores, samples=2**27 * cores)
-    yield Row(f"borehole on {cores} cores", rate(many), f"{cores} times one core", cores * rate(one))
+    yield Row(
+        f"borehole on {cores} cores", rate(many), f"{cores} times one core", cores * rate(one)
+    )
 
 
 def start_up(bench: Bench) -> Iterator[Row]:

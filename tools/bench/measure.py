@@ -39,7 +39,14 @@ class Bench:
 
     def command(self, file: Path, threads: int = 1, **settings: object) -> list[str]:
         words = [str(self.tombola), "run", str(file), "--json", "--device", self.device]
-        words += ["--threads", str(threads), "--force", "-o", str(self.scratch / "out.h5")]
+        words += [
+            "--threads",
+            str(threads),
+            "--quiet",
+            "--force",
+            "-o",
+            str(self.scratch / "out.h5"),
+        ]
         for name, value in settings.items():
             words += ["--set", f"{name.replace('__', '.')}={value}"]
         return words

@@ -17,7 +17,8 @@ std::string described(const Plan& plan, const Variable& variable) {
   if (node.truth) text += ", true or false";
   if (term.is_selection()) text += ", of which each sample selects some";
   if (term.axes[0].labels || term.axes[1].labels) text += ", labelled";
-  if (node.constant() && node.shape.rank == 0 && !term.is_text()) text += ": " + number_text(node.value->items[0]);
+  if (node.constant() && node.shape.rank == 0 && !term.is_text())
+    text += ": " + number_text(node.value->items[0]);
   return variable.plugin.empty() ? text : fmt::format("{}, from {}", text, variable.plugin);
 }
 
@@ -30,7 +31,8 @@ std::string files_text(const Plan& plan) {
       columns.resize(most_columns);
       columns.push_back(fmt::format("and {} more", file.columns.size() - most_columns));
     }
-    const std::string contents = fmt::format(": {}; columns read: {}", counted(file.rows, "row"), columns.empty() ? "none" : joined(columns));
+    const std::string contents = fmt::format(": {}; columns read: {}", counted(file.rows, "row"),
+                                             columns.empty() ? "none" : joined(columns));
     text += printable(file.name + (file.rows > 0 ? contents : "")) + "\n";
   }
   return text;
@@ -42,19 +44,26 @@ std::string plan_text(const Plan& plan) {
   for (std::size_t section = 0; section < sections.size(); ++section) {
     std::vector<TextRow> rows;
     for (const Variable& variable : plan.variables) {
-      if (static_cast<std::size_t>(variable.section) == section) rows.push_back({variable.name, described(plan, variable)});
+      if (static_cast<std::size_t>(variable.section) == section)
+        rows.push_back({variable.name, described(plan, variable)});
     }
     if (!rows.empty()) text += fmt::format("\n{}\n{}", sections[section], aligned(rows, 2));
   }
   std::vector<TextRow> rows;
-  for (const auto& output : plan.outputs) rows.push_back({output->name, output->kind + " of " + output->shape.described()});
+  for (const auto& output : plan.outputs)
+    rows.push_back({output->name, output->kind + " of " + output->shape.described()});
   if (!rows.empty()) text += "\noutputs\n" + aligned(rows, 2);
 
   const std::string& sampler = plan.sampler_plugin->name;
-  if (plan.enumerates()) return text + fmt::format("\n{}: {} cases\n", sampler, cases_text(plan.cases));
-  text += fmt::format("\n{}: {}, {}, {}\n", sampler, counted(plan.dimensions, "dimension"),
-                      plan.samples == UINT64_MAX ? "no ceiling on samples" : counted(plan.samples, "sample"), counted(plan.replicates, "replicate"));
-  return plan.cases > 0 ? text + fmt::format("The inputs are finite: there are {} cases.\n", cases_text(plan.cases)) : text;
+  if (plan.enumerates())
+    return text + fmt::format("\n{}: {} cases\n", sampler, cases_text(plan.cases));
+  text += fmt::format(
+      "\n{}: {}, {}, {}\n", sampler, counted(plan.dimensions, "dimension"),
+      plan.samples == UINT64_MAX ? "no ceiling on samples" : counted(plan.samples, "sample"),
+      counted(plan.replicates, "replicate"));
+  return plan.cases > 0 ? text + fmt::format("The inputs are finite: there are {} cases.\n",
+                                             cases_text(plan.cases))
+                        : text;
 }
 
 std::string plan_json(const Plan& plan) {
@@ -62,14 +71,18 @@ std::string plan_json(const Plan& plan) {
   for (const Variable& variable : plan.variables) {
     if (variable.term.node < 0) continue;
     std::vector<std::string> sizes;
-    for (const Dimension& dimension : dimensions_of(plan.graph[variable.term.node].shape)) sizes.push_back(std::to_string(dimension.size));
+    for (const Dimension& dimension : dimensions_of(plan.graph[variable.term.node].shape))
+      sizes.push_back(std::to_string(dimension.size));
     shapes.emplace_back(variable.name, "[" + joined(sizes) + "]");
   }
   const bool exact = plan.cases > 0 && plan.cases < 0x1p64L;
   return json_object({{"title", json_text(plan.experiment.title)},
                       {"dimensions", std::to_string(plan.enumerates() ? 0 : plan.dimensions)},
-                      {"cases", exact ? std::to_string(static_cast<u64>(plan.cases)) : json_number(plan.cases > 0 ? static_cast<double>(plan.cases) : NAN)},
-                      {"shapes", json_object(shapes)}}) + "\n";
+                      {"cases",
+                       exact ? std::to_string(static_cast<u64>(plan.cases))
+                             : json_number(plan.cases > 0 ? static_cast<double>(plan.cases) : NAN)},
+                      {"shapes", json_object(shapes)}}) +
+         "\n";
 }
 
 }  // namespace

@@ -13,10 +13,13 @@ namespace {
 /// Compiles and runs a small experiment. Returns what went wrong, if anything did.
 std::optional<std::string> trouble_on(const std::string& device) {
   try {
-    const std::unique_ptr<Plan> plan = make_plan(
-        parse_experiment("samples: 1000\ninputs:\n  x: uniform()\noutputs:\n  p: probability(sin(x) < 1)\n", "doctor.yaml"));
+    const std::unique_ptr<Plan> plan = make_plan(parse_experiment(
+        "samples: 1000\ninputs:\n  x: uniform()\noutputs:\n  p: probability(sin(x) < 1)\n",
+        "doctor.yaml"));
     Simulation simulation(*plan, choose_device(device, 0));
-    return run(simulation, {}).outputs[0]["hits"].count() == 1000 ? std::nullopt : std::optional("a test kernel gave a wrong answer");
+    return run(simulation, {}).outputs[0]["hits"].count() == 1000
+               ? std::nullopt
+               : std::optional("a test kernel gave a wrong answer");
   } catch (const Error& error) {
     return error.cause();
   }
@@ -28,8 +31,12 @@ std::string cache_text() {
   for (const auto& entry : std::filesystem::directory_iterator(cache_folder(), unknown)) {
     if (entry.is_regular_file(unknown)) bytes += entry.file_size(unknown);
   }
-  if (cache_folder() == configured_cache()) return fmt::format("{} ({:.1f} MB; safe to delete)", cache_folder().string(), static_cast<double>(bytes) / 1e6);
-  return fmt::format("'{}' is not a writable folder of your own, so every run compiles; set TOMBOLA_CACHE", configured_cache().string());
+  if (cache_folder() == configured_cache())
+    return fmt::format("{} ({:.1f} MB; safe to delete)", cache_folder().string(),
+                       static_cast<double>(bytes) / 1e6);
+  return fmt::format(
+      "'{}' is not a writable folder of your own, so every run compiles; set TOMBOLA_CACHE",
+      configured_cache().string());
 }
 
 }  // namespace
@@ -39,7 +46,8 @@ int doctor_command(const Options& /*options*/) {
   const std::string flags = joined(processor_flags(), " ");
   std::vector<TextRow> rows{
       {"tombola", std::string(version())},
-      {"cpu", fmt::format("{}, {}", counted(choose_device("cpu", 0).threads, "thread"), flags.empty() ? "portable vectors" : flags)},
+      {"cpu", fmt::format("{}, {}", counted(choose_device("cpu", 0).threads, "thread"),
+                          flags.empty() ? "portable vectors" : flags)},
       {"compiler", cpu_trouble ? *cpu_trouble : host_compiler().string() + ": works"},
       {"nvrtc", nvrtc_version().value_or("not found")}};
   const GpuSurvey survey = survey_gpus();
@@ -51,6 +59,7 @@ int doctor_command(const Options& /*options*/) {
     rows.push_back({device, fmt::format("{}: {}", survey.names[k], trouble.value_or("works"))});
     healthy = healthy && !trouble;
   }
+  rows.push_back({"mpi", Ranks::available() ? "yes, under Open MPI's mpirun" : "not built in"});
   rows.push_back({"cache", cache_text()});
   print(aligned(rows, 0));
   return static_cast<int>(healthy ? ExitStatus::done : ExitStatus::machine_failed);

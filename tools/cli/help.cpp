@@ -23,7 +23,8 @@ int list_command(const Options& /*options*/) {
   std::string kind;
   std::vector<TextRow> rows;
   for (const ManualEntry& entry : manual(registry)) {
-    if (entry.kind != kind) rows.push_back({fmt::format("{}{}s", kind.empty() ? "" : "\n", entry.kind)});
+    if (entry.kind != kind)
+      rows.push_back({fmt::format("{}{}s", kind.empty() ? "" : "\n", entry.kind)});
     kind = entry.kind;
     rows.push_back({"  " + entry.name, entry.summary});
   }
@@ -45,7 +46,8 @@ int help_command(const Options& options) {
   }
   if (texts.empty()) {
     const std::string advice = suggestion(options.name, names);
-    fail({}, "nothing is named '{}'{}", printable(options.name), advice.empty() ? "; see tombola list" : advice);
+    fail({}, "nothing is named '{}'{}", printable(options.name),
+         advice.empty() ? "; see tombola list" : advice);
   }
   print(joined(texts, "\n"));
   return 0;

@@ -29,7 +29,8 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       explain(error, count > 1 ? words[1] : "");
     }
-    if (!app_.get_subcommands().empty()) return actions_.at(app_.get_subcommands()[0]->get_name())(options_);
+    if (!app_.get_subcommands().empty())
+      return actions_.at(app_.get_subcommands()[0]->get_name())(options_);
     tell(app_.help());
     return static_cast<int>(ExitStatus::wrong_input);
   }
@@ -45,29 +46,41 @@ class CommandLine {
   CLI::App* experiment_command(const std::string& name, const std::string& about, Action action) {
     CLI::App* const app = command(name, about, std::move(action));
     app->add_option("FILE", options_.file, "The experiment, a YAML file")->required();
-    app->add_option("--set", options_.overrides, "Replace a key, or an entry of data, inputs or model")
-        ->type_name("NAME=FORMULA")->allow_extra_args(false);
+    app->add_option("--set", options_.overrides,
+                    "Replace a key, or an entry of data, inputs or model")
+        ->type_name("NAME=FORMULA")
+        ->allow_extra_args(false);
     app->add_option("--device", options_.device, "auto, cpu, gpu or gpu:N");
     app->add_flag("--json", options_.json, "Print JSON");
     return app;
   }
 
   void add_experiment_commands() {
-    CLI::App* const run = experiment_command("run", "Run an experiment, print its results and write them to HDF5",
-                                             [this](const Options& options) { return run_command(options, *ranks_ = Ranks::join()); });
-    run->add_option("-o,--output", options_.output, "The results file; results/NAME-001.h5 and so on if left out");
-    run->add_option("--sweep", options_.sweeps, "Run each value on the same random numbers")->type_name("NAME=A,B,C")->allow_extra_args(false);
-    run->add_option("--threads", options_.threads, "CPU threads; one for each core if left out")->check(CLI::Range(1, 4096));
-    run->add_option("--checkpoint", options_.checkpoint, "How often to save an unfinished run; 60s if left out");
+    CLI::App* const run = experiment_command(
+        "run", "Run an experiment, print its results and write them to HDF5",
+        [this](const Options& options) { return run_command(options, *ranks_ = Ranks::join()); });
+    run->add_option("-o,--output", options_.output,
+                    "The results file; results/NAME-001.h5 and so on if left out");
+    run->add_option("--sweep", options_.sweeps, "Run each value on the same random numbers")
+        ->type_name("NAME=A,B,C")
+        ->allow_extra_args(false);
+    run->add_option("--threads", options_.threads, "CPU threads; one for each core if left out")
+        ->check(CLI::Range(1, 4096));
+    run->add_option("--checkpoint", options_.checkpoint,
+                    "How often to save an unfinished run; 60s if left out");
     run->add_option("--shard", options_.shard, "Do part K of N, counting from 0")->type_name("K/N");
-    run->add_flag("--resume", options_.resume, "Continue or extend the results file, if it is there");
+    run->add_flag("--resume", options_.resume,
+                  "Continue or extend the results file, if it is there");
     run->add_flag("--force", options_.force, "Replace the results file, whatever it holds");
     run->add_flag("-q,--quiet", options_.quiet, "Print neither progress nor the results as text");
 
-    CLI::App* const sample = experiment_command("sample", "Print some samples' inputs and model values as CSV", sample_command);
+    CLI::App* const sample = experiment_command(
+        "sample", "Print some samples' inputs and model values as CSV", sample_command);
     sample->add_option("--start", options_.start, "The first sample's number");
     sample->add_option("--count", options_.count, "How many; 10 if left out");
-    experiment_command("check", "Check an experiment, and print its shapes, data and number of cases", check_command);
+    experiment_command("check",
+                       "Check an experiment, and print its shapes, data and number of cases",
+                       check_command);
   }
 
   void add_results_commands() {
@@ -77,25 +90,34 @@ class CommandLine {
     merge->add_flag("--force", options_.force, "Replace the results file, whatever it holds");
     merge->add_flag("--json", options_.json, "Print JSON");
 
-    const auto results_command = [&](const std::string& name, const std::string& about, Action action) {
+    const auto results_command = [&](const std::string& name, const std::string& about,
+                                     Action action) {
       CLI::App* const app = command(name, about, std::move(action));
       app->add_option("RESULTS", options_.file, "A results file")->required();
       return app;
     };
-    results_command("show", "Print a results file as run printed it", show_command)->add_flag("--json", options_.json, "Print JSON");
+    results_command("show", "Print a results file as run printed it", show_command)
+        ->add_flag("--json", options_.json, "Print JSON");
     CLI::App* const table = results_command("export", "Write one output as CSV", export_command);
     table->add_option("OUTPUT", options_.name, "The output's name")->required();
-    table->add_option("-o,--output", options_.output, "The file to write; standard output if left out");
+    table->add_option("-o,--output", options_.output,
+                      "The file to write; standard output if left out");
   }
 
   void add_other_commands() {
     command("list", "Name the samplers, inputs, functions and outputs", list_command);
-    command("help", "Show the manual of one of those, or of a command", [this](const Options& options) {
-      if (!options.name.empty() && !actions_.contains(options.name)) return help_command(options);
-      const CLI::App* const about = options.name.empty() ? &app_ : app_.get_subcommand(options.name);
-      print(about->get_formatter()->make_help(about, options.name.empty() ? "tombola" : "tombola " + options.name, CLI::AppFormatMode::Normal));
-      return 0;
-    })->add_option("NAME", options_.name, "What to explain, or a plugin's header");
+    command("help", "Show the manual of one of those, or of a command",
+            [this](const Options& options) {
+              if (!options.name.empty() && !actions_.contains(options.name))
+                return help_command(options);
+              const CLI::App* const about =
+                  options.name.empty() ? &app_ : app_.get_subcommand(options.name);
+              print(about->get_formatter()->make_help(
+                  about, options.name.empty() ? "tombola" : "tombola " + options.name,
+                  CLI::AppFormatMode::Normal));
+              return 0;
+            })
+        ->add_option("NAME", options_.name, "What to explain, or a plugin's header");
     command("doctor", "Describe this machine's compiler, GPU and cache", doctor_command);
   }
 
@@ -103,16 +125,21 @@ class CommandLine {
     std::vector<std::string> known;
     if (app_.get_subcommands().empty()) {
       for (const auto& action : actions_) known.push_back(action.first);
-      fail({}, "unknown command '{}'{}", printable(first_word), suggestion(first_word, known, "commands"));
+      fail({}, "unknown command '{}'{}", printable(first_word),
+           suggestion(first_word, known, "commands"));
     }
     const CLI::App* const chosen = app_.get_subcommands()[0];
-    for (const CLI::Option* const option : chosen->get_options()) known.push_back(option->get_name());
+    for (const CLI::Option* const option : chosen->get_options())
+      known.push_back(option->get_name());
     const std::vector<std::string> unknown = chosen->remaining();
     const std::string advice = unknown.empty() ? "" : suggestion(unknown[0], known);
-    fail({}, "{}{}", printable(error.what()), advice.empty() ? fmt::format("; see tombola help {}", chosen->get_name()) : advice);
+    fail({}, "{}{}", printable(error.what()),
+         advice.empty() ? fmt::format("; see tombola help {}", chosen->get_name()) : advice);
   }
 
-  CLI::App app_{"A Monte Carlo engine: YAML in, one kernel for CPU or GPU, estimates with error bars out.", "tombola"};
+  CLI::App app_{
+      "A Monte Carlo engine: YAML in, one kernel for CPU or GPU, estimates with error bars out.",
+      "tombola"};
   Options options_;
   std::map<std::string, Action> actions_;
   Ranks* ranks_;

@@ -10,7 +10,8 @@
 
 namespace tombola::cli {
 
-ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb") {}
+ProgressBar::ProgressBar()
+    : on_terminal_(isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb") {}
 
 void ProgressBar::start(bool counts_cases) {
   counts_cases_ = counts_cases;
@@ -26,11 +27,14 @@ void ProgressBar::show(const Progress& progress) {
   std::string line;
   if (progress.share) {
     constexpr int length = 16;
-    for (int k = 0; on_terminal_ && k < length; ++k) line += k < *progress.share * length - 0.5 ? "█" : "░";
+    for (int k = 0; on_terminal_ && k < length; ++k)
+      line += k < *progress.share * length - 0.5 ? "█" : "░";
     line += fmt::format("{:3.0f}%  ", std::floor(100 * *progress.share));
   }
-  line += fmt::format("{:.3g} {}", static_cast<double>(progress.samples), counts_cases_ ? "cases" : "samples");
-  line += progress.seconds_left ? fmt::format(", {} left", duration_text(*progress.seconds_left)) : ", " + duration_text(now);
+  line += fmt::format("{:.3g} {}", static_cast<double>(progress.samples),
+                      counts_cases_ ? "cases" : "samples");
+  line += progress.seconds_left ? fmt::format(", {} left", duration_text(*progress.seconds_left))
+                                : ", " + duration_text(now);
   if (!progress.results->empty()) {
     const Result& first = progress.results->front();
     line += fmt::format("  {}{} = {}", first.name, first.estimates.size() > 1 ? "[0]" : "",

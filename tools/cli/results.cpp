@@ -11,14 +11,16 @@
 namespace tombola::cli {
 namespace {
 
-void print_results(const Options& options, std::span<const Outcome> outcomes, const std::string& file) {
+void print_results(const Options& options, std::span<const Outcome> outcomes,
+                   const std::string& file) {
   print(options.json ? results_json(outcomes, file) + "\n" : printout(outcomes, file));
 }
 
 /// What is made from results may be made again, but results themselves must not be lost to a slip.
 void write_derived(const Path& path, std::string_view text) {
   std::error_code unknown;
-  if (std::filesystem::exists(path, unknown) && !std::filesystem::is_regular_file(path, unknown)) return write_file(path, text);
+  if (std::filesystem::exists(path, unknown) && !std::filesystem::is_regular_file(path, unknown))
+    return write_file(path, text);
   if (stopped_by_of(path)) fail({}, "{} is a results file; give -o another name", path.string());
   replace_file(path, text);
 }
@@ -36,7 +38,8 @@ int merge_command(const Options& options) {
     std::vector<Outcome> outcomes = read_results_file(file, Reading::results_and_state);
     if (!outcomes[0].set.empty()) fail({}, "{} holds a sweep, not a shard", file);
     std::error_code unknown;
-    if (std::filesystem::equivalent(file, options.output, unknown)) fail({}, "{} is one of the shards; give -o another name", file);
+    if (std::filesystem::equivalent(file, options.output, unknown))
+      fail({}, "{} is one of the shards; give -o another name", file);
     shards.emplace_back(file, std::move(outcomes[0]));
   }
   const std::array merged{merge_shards(std::move(shards))};

@@ -15,7 +15,7 @@ std::atomic<int> caught_signal = 0;  // NOLINT(cppcoreguidelines-avoid-non-const
 
 /// From here on a signal ends the run after the current round, and its results are saved.
 void catch_signals() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int signal) { caught_signal = signal; };
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
@@ -36,9 +36,16 @@ void read_shard(const std::string& text, RunOptions& options) {
 }  // namespace
 
 int run_command(const Options& options, const Ranks& ranks) {
-  Job job{.file = options.file, .overrides = options.overrides, .sweeps = options.sweeps, .device = options.device,
-          .threads = options.threads, .output = options.output, .force = options.force, .resume = options.resume,
-          .options = {.ranks = ranks, .checkpoint_seconds = read_duration(options.checkpoint, "--checkpoint", {})}};
+  Job job{.file = options.file,
+          .overrides = options.overrides,
+          .sweeps = options.sweeps,
+          .device = options.device,
+          .threads = options.threads,
+          .output = options.output,
+          .force = options.force,
+          .resume = options.resume,
+          .options = {.ranks = ranks,
+                      .checkpoint_seconds = read_duration(options.checkpoint, "--checkpoint", {})}};
   read_shard(options.shard, job.options);
 
   ProgressBar bar;
@@ -51,7 +58,8 @@ int run_command(const Options& options, const Ranks& ranks) {
   };
   job.starting = [&](const Plan& plan) {
     catch_signals();
-    if (chatty && plan.enumerates()) job.tell(fmt::format("Visiting {}", counted(plan.samples, "case")));
+    if (chatty && plan.enumerates())
+      job.tell(fmt::format("Visiting {}", counted(plan.samples, "case")));
     bar.start(plan.enumerates());
   };
   const JobResult result = run_job(job);
@@ -60,7 +68,8 @@ int run_command(const Options& options, const Ranks& ranks) {
   if (ranks.leads() && options.json) print(results_json(result.outcomes, result.file) + "\n");
   if (chatty && !options.json) print(printout(result.outcomes, result.file));
   for (const Outcome& outcome : result.outcomes) {
-    if (outcome.stopped_by == "signal") return 128 + (caught_signal != 0 ? caught_signal.load() : SIGTERM);
+    if (outcome.stopped_by == "signal")
+      return 128 + (caught_signal != 0 ? caught_signal.load() : SIGTERM);
   }
   return static_cast<int>(result.invalid ? ExitStatus::invalid_samples : ExitStatus::done);
 }

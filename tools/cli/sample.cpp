@@ -26,7 +26,8 @@ class Samples {
       if (variable.section == Variable::Section::data) continue;
       if (!variable.term.record) add(variable.name, variable.term);
       if (!variable.term.record) continue;
-      for (const std::string& field : variable.term.record->names()) add(variable.name + "." + field, variable.term.record->field(field, {}));
+      for (const std::string& field : variable.term.record->names())
+        add(variable.name + "." + field, variable.term.record->field(field, {}));
     }
   }
 
@@ -36,11 +37,14 @@ class Samples {
   std::string csv_header() const {
     std::string line = "sample";
     for (const Shown& one : shown_) {
-      const auto along = [&](int axis, i64 k) { return one.term.axes[axis].labels ? one.term.axes[axis].labels->at(k) : std::to_string(k); };
+      const auto along = [&](int axis, i64 k) {
+        return one.term.axes[axis].labels ? one.term.axes[axis].labels->at(k) : std::to_string(k);
+      };
       for (i64 at = 0; at < one.shape.size(); ++at) {
         std::string place = along(0, at / one.shape.columns);
         if (one.shape.rank == 2) place += " " + along(1, at % one.shape.columns);
-        line += "," + csv_text(one.shape.rank == 0 ? one.name : fmt::format("{}[{}]", one.name, place));
+        line +=
+            "," + csv_text(one.shape.rank == 0 ? one.name : fmt::format("{}[{}]", one.name, place));
       }
     }
     return line + "\n";
@@ -53,7 +57,9 @@ class Samples {
       for (i64 at = 0; at < one.shape.size(); ++at) {
         const double x = values[one.node].items[row * one.shape.size() + at];
         line += ',';
-        if (!selected(one, values, row, 0, at / one.shape.columns) || !selected(one, values, row, 1, at % one.shape.columns)) continue;
+        if (!selected(one, values, row, 0, at / one.shape.columns) ||
+            !selected(one, values, row, 1, at % one.shape.columns))
+          continue;
         line += one.term.is_text() ? csv_text(plan_->texts.text(x)) : number_text(x);
       }
     }
@@ -70,19 +76,26 @@ class Samples {
         if (!selected(one, values, row, 0, i)) continue;
         std::vector<std::string> items;
         for (i64 j = 0; j < one.shape.columns; ++j) {
-          if (selected(one, values, row, 1, j)) items.push_back(json_item(one, values[one.node].items[(row * one.shape.rows + i) * one.shape.columns + j]));
+          if (selected(one, values, row, 1, j))
+            items.push_back(json_item(
+                one, values[one.node].items[(row * one.shape.rows + i) * one.shape.columns + j]));
         }
         rows.push_back(one.shape.rank == 2 ? "[" + joined(items) + "]" : items[0]);
       }
       lists[k].first = one.name;
-      lists[k].second.append(lists[k].second.empty() ? "" : ", ").append(one.shape.rank == 0 ? rows[0] : "[" + joined(rows) + "]");
+      lists[k]
+          .second.append(lists[k].second.empty() ? "" : ", ")
+          .append(one.shape.rank == 0 ? rows[0] : "[" + joined(rows) + "]");
     }
   }
 
  private:
   void add(const std::string& name, const Term& term) {
     const Shape shape = plan_->graph[term.node].shape;
-    if (shape.size() > most_shown) tell(diagnostic({}, "warning", fmt::format("'{}' is {}, which is too large to show", name, shape.described())));
+    if (shape.size() > most_shown)
+      tell(diagnostic(
+          {}, "warning",
+          fmt::format("'{}' is {}, which is too large to show", name, shape.described())));
     if (shape.size() > most_shown || shape.size() == 0) return;
     shown_.push_back({name, term, shape, nodes_.size()});
     nodes_.push_back(term.node);
@@ -119,7 +132,8 @@ int sample_command(const Options& options) {
   if (count == 0) fail({}, "--count must be at least 1");
   const std::unique_ptr<Plan> plan = make_plan(read_experiment(options.file, options.overrides));
   if (plan->enumerates() && start >= plan->samples) {
-    fail({}, "--start is {}, but there are only {}, counted from 0", start, counted(plan->samples, "case"));
+    fail({}, "--start is {}, but there are only {}, counted from 0", start,
+         counted(plan->samples, "case"));
   }
   count = std::min(count - 1, (plan->enumerates() ? plan->samples - 1 : UINT64_MAX) - start) + 1;
 

@@ -12,7 +12,7 @@
 namespace tombola {
 namespace {
 
-constexpr u64 lanes = 8;
+constexpr u64 lanes = cpu_lanes;
 /// Up to this many words, each thread has accumulators of its own; beyond, they share one set.
 constexpr u64 most_private_words = 1 << 22;
 /// Kernels keep arrays and partial sums on the stack. Only what is touched costs memory.
@@ -33,7 +33,9 @@ class Worker {
     };
     const int error = pthread_create(&thread_, &attributes, enter, this);
     pthread_attr_destroy(&attributes);
-    if (error != 0) fail_machine("cannot start a thread: {}; try fewer --threads", std::generic_category().message(error));
+    if (error != 0)
+      fail_machine("cannot start a thread: {}; try fewer --threads",
+                   std::generic_category().message(error));
   }
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
@@ -55,13 +57,16 @@ class CpuEngine : public Engine {
     block_points = program.cpu_block;
     const u64 memory = static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
     const u64 scratch = program.scratch_bytes * lanes;
-    if (scratch > memory / 2) fail_machine("a thread needs {} MB for this model's arrays, which is over half the memory", scratch >> 20);
+    if (scratch > memory / 2)
+      fail_machine("a thread needs {} MB for this model's arrays, which is over half the memory",
+                   scratch >> 20);
     width = std::min<u64>(threads, memory / 2 / std::max<u64>(scratch, 1));
   }
 
   void start(u64 seed) override {
     seed_ = seed;
-    arguments_ = program_->arguments.bytes([](const KernelTable& table) { return table.data.get(); });
+    arguments_ =
+        program_->arguments.bytes([](const KernelTable& table) { return table.data.get(); });
     words_.clear();
   }
 
@@ -71,25 +76,28 @@ class CpuEngine : public Engine {
     const u64 threads = std::min(width, tasks);
     const bool shared = layout.size() > most_private_words;
     while (words_.size() < (shared ? 1 : threads)) words_.emplace_back(layout.size());
-    while (scratch_.size() < threads) scratch_.emplace_back(program_->scratch_bytes * lanes / sizeof(u64) + lanes);
+    while (scratch_.size() < threads)
+      scratch_.emplace_back(program_->scratch_bytes * lanes / sizeof(u64) + lanes);
 
     std::atomic<u64> next = 0;
     std::deque<Worker> workers;
     for (u64 k = 0; k < threads; ++k) {
       constexpr std::uintptr_t alignment = lanes * sizeof(double);
       char* const scratch = reinterpret_cast<char*>(scratch_[k].data());
-      const Launch launch{.seed = seed_,
-                          .first_point = first_point,
-                          .blocks = blocks,
-                          .last_sample = last_sample,
-                          .replicates = layout.replicates,
-                          .contended = shared && threads > 1 ? 1U : 0U,
-                          .words = words_[shared ? 0 : k].data(),
-                          .pooled_words = layout.pooled_words,
-                          .replicate_words = layout.replicate_words,
-                          .scratch = scratch + (0 - reinterpret_cast<std::uintptr_t>(scratch)) % alignment};
+      const Launch launch{
+          .seed = seed_,
+          .first_point = first_point,
+          .blocks = blocks,
+          .last_sample = last_sample,
+          .replicates = layout.replicates,
+          .contended = shared && threads > 1 ? 1U : 0U,
+          .words = words_[shared ? 0 : k].data(),
+          .pooled_words = layout.pooled_words,
+          .replicate_words = layout.replicate_words,
+          .scratch = scratch + (0 - reinterpret_cast<std::uintptr_t>(scratch)) % alignment};
       workers.emplace_back([this, launch, tasks, &next] {
-        for (u64 task = next++; task < tasks; task = next++) fold_(arguments_.data(), &launch, task);
+        for (u64 task = next++; task < tasks; task = next++)
+          fold_(arguments_.data(), &launch, task);
       });
     }
   }

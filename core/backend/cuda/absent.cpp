@@ -10,7 +10,11 @@ constexpr std::string_view absence = "this tombola was built without CUDA";
 
 GpuSurvey survey_gpus() { return {{}, std::string(absence)}; }
 std::optional<std::string> nvrtc_version() { return std::nullopt; }
-std::unique_ptr<Engine> make_gpu_engine(int /*gpu*/, const Program& /*program*/) { fail_machine("{}", absence); }
-std::pair<std::string, Effort> compile_for_gpu(const Unit& /*unit*/, const GpuTarget& /*target*/) { fail_machine("{}", absence); }
+std::unique_ptr<Engine> make_gpu_engine(int /*gpu*/, const Program& /*program*/) {
+  fail_machine("{}", absence);
+}
+std::pair<std::string, Effort> compile_for_gpu(const Unit& /*unit*/, const GpuTarget& /*target*/) {
+  fail_machine("{}", absence);
+}
 
 }  // namespace tombola

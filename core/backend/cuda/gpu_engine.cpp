@@ -35,7 +35,8 @@ class Memory {
  public:
   Memory() = default;
   explicit Memory(std::size_t bytes) {
-    check(TOMBOLA_DRIVER(cuMemAlloc)(&address_, std::max<std::size_t>(bytes, 8)), fmt::format("allocating {} MB", bytes >> 20));
+    check(TOMBOLA_DRIVER(cuMemAlloc)(&address_, std::max<std::size_t>(bytes, 8)),
+          fmt::format("allocating {} MB", bytes >> 20));
   }
   Memory(Memory&& other) noexcept : address_(std::exchange(other.address_, 0)) {}
   Memory& operator=(Memory&& other) noexcept {
@@ -48,7 +49,9 @@ class Memory {
   }
 
   CUdeviceptr address() const { return address_; }
-  template <class T> T* as() const { return reinterpret_cast<T*>(address_); }  // NOLINT(performance-no-int-to-ptr)
+  template <class T> T* as() const {
+    return reinterpret_cast<T*>(address_);  // NOLINT(performance-no-int-to-ptr)
+  }
 
  private:
   CUdeviceptr address_ = 0;
@@ -61,16 +64,19 @@ struct UnloadModule {
 class GpuEngine : public Engine {
  public:
   GpuEngine(int gpu, const Program& program) : gpu_(gpu), program_(&program) {
-    const GpuTarget target{10 * attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                               attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
-                           static_cast<u64>(attribute(gpu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)) / 4};
+    const GpuTarget target{
+        10 * attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+            attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+        static_cast<u64>(attribute(gpu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)) /
+            4};
     std::string cubin;
     std::tie(cubin, effort) = compile_for_gpu(program.unit, target);
     enter(gpu);
     CUmodule module = nullptr;
     check(TOMBOLA_DRIVER(cuModuleLoadData)(&module, cubin.data()), "loading the kernel");
     module_.reset(module);
-    check(TOMBOLA_DRIVER(cuModuleGetFunction)(&fold_, module, "tombola_fold"), "loading the kernel");
+    check(TOMBOLA_DRIVER(cuModuleGetFunction)(&fold_, module, "tombola_fold"),
+          "loading the kernel");
     for (const u64 end : program.shared_ends) {
       if (end <= target.shared_words) shared_words_ = static_cast<u32>(end);
     }
@@ -88,15 +94,19 @@ class GpuEngine : public Engine {
       if (auto kept = earlier.extract(table.data)) tables_.insert(std::move(kept));
       if (!tables_.contains(table.data)) {
         const Memory& memory = tables_[table.data] = Memory(table.bytes);
-        check(TOMBOLA_DRIVER(cuMemcpyHtoD)(memory.address(), table.data.get(), table.bytes), "taking the data");
+        check(TOMBOLA_DRIVER(cuMemcpyHtoD)(memory.address(), table.data.get(), table.bytes),
+              "taking the data");
       }
       return tables_[table.data].as<const void>();
     });
     CUdeviceptr address = 0;
     std::size_t size = 0;
-    check(TOMBOLA_DRIVER(cuModuleGetGlobal)(&address, &size, module_.get(), "tombola_arguments"), "taking the arguments");
-    check(TOMBOLA_DRIVER(cuMemcpyHtoD)(address, arguments.data(), std::min(size, arguments.size())), "taking the arguments");
-    check(TOMBOLA_DRIVER(cuMemsetD8)(words_.address(), 0, program_->layout.size() * sizeof(u64)), "clearing the accumulators");
+    check(TOMBOLA_DRIVER(cuModuleGetGlobal)(&address, &size, module_.get(), "tombola_arguments"),
+          "taking the arguments");
+    check(TOMBOLA_DRIVER(cuMemcpyHtoD)(address, arguments.data(), std::min(size, arguments.size())),
+          "taking the arguments");
+    check(TOMBOLA_DRIVER(cuMemsetD8)(words_.address(), 0, program_->layout.size() * sizeof(u64)),
+          "clearing the accumulators");
   }
 
   void run(u64 first_point, u64 blocks, u64 last_sample) override {
@@ -121,8 +131,9 @@ class GpuEngine : public Engine {
       reserve_scratch(groups * warps_each * warp * program_->scratch_bytes);
       launch.scratch = scratch_.as<char>();
       std::array<void*, 2> parameters{&launch, &shared_words_};
-      check(TOMBOLA_DRIVER(cuLaunchKernel)(fold_, groups, 1, 1, warps_each * warp, 1, 1, shared_words_ * 4, nullptr,
-                                           parameters.data(), nullptr), "starting the kernel");
+      check(TOMBOLA_DRIVER(cuLaunchKernel)(fold_, groups, 1, 1, warps_each * warp, 1, 1,
+                                           shared_words_ * 4, nullptr, parameters.data(), nullptr),
+            "starting the kernel");
     }
     check(TOMBOLA_DRIVER(cuCtxSynchronize)(), "running the kernel");
   }
@@ -130,7 +141,8 @@ class GpuEngine : public Engine {
   void merge_into(Words& words) override {
     enter(gpu_);
     const Words own(words.size());
-    check(TOMBOLA_DRIVER(cuMemcpyDtoH)(own.data(), words_.address(), own.size() * sizeof(u64)), "returning the accumulators");
+    check(TOMBOLA_DRIVER(cuMemcpyDtoH)(own.data(), words_.address(), own.size() * sizeof(u64)),
+          "returning the accumulators");
     program_->layout.merge(words.all(), own.all());
   }
 
@@ -138,11 +150,14 @@ class GpuEngine : public Engine {
   /// As many warps as can be resident, and as scratch memory allows.
   void choose_grid() {
     const int shared_bytes = static_cast<int>(shared_words_) * 4;
-    check(TOMBOLA_DRIVER(cuFuncSetAttribute)(fold_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, shared_bytes),
+    check(TOMBOLA_DRIVER(cuFuncSetAttribute)(fold_, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                             shared_bytes),
           "reserving shared memory");
     int groups = 0;
     int threads = 0;
-    check(TOMBOLA_DRIVER(cuOccupancyMaxPotentialBlockSize)(&groups, &threads, fold_, nullptr, shared_bytes, 0), "sizing the launch");
+    check(TOMBOLA_DRIVER(cuOccupancyMaxPotentialBlockSize)(&groups, &threads, fold_, nullptr,
+                                                           shared_bytes, 0),
+          "sizing the launch");
     groups_ = groups;
     warps_each_ = threads / warp;
     if (program_->scratch_bytes > 0) {
@@ -183,10 +198,12 @@ class GpuEngine : public Engine {
 GpuSurvey survey_gpus() {
   if (cuda::driver_library() == nullptr) return {{}, "there is no NVIDIA driver (libcuda.so.1)"};
   int count = 0;
-  if (TOMBOLA_DRIVER(cuInit)(0) != CUDA_SUCCESS || TOMBOLA_DRIVER(cuDeviceGetCount)(&count) != CUDA_SUCCESS || count == 0) {
+  if (TOMBOLA_DRIVER(cuInit)(0) != CUDA_SUCCESS ||
+      TOMBOLA_DRIVER(cuDeviceGetCount)(&count) != CUDA_SUCCESS || count == 0) {
     return {{}, "the NVIDIA driver finds no GPU"};
   }
-  if (!nvrtc_version()) return {{}, "NVRTC (libnvrtc.so) is not installed; set CUDA_HOME to a CUDA toolkit"};
+  if (!nvrtc_version())
+    return {{}, "NVRTC (libnvrtc.so) is not installed; set CUDA_HOME to a CUDA toolkit"};
   GpuSurvey survey;
   for (int gpu = 0; gpu < count; ++gpu) {
     std::array<char, 256> name{};
@@ -196,6 +213,8 @@ GpuSurvey survey_gpus() {
   return survey;
 }
 
-std::unique_ptr<Engine> make_gpu_engine(int gpu, const Program& program) { return std::make_unique<GpuEngine>(gpu, program); }
+std::unique_ptr<Engine> make_gpu_engine(int gpu, const Program& program) {
+  return std::make_unique<GpuEngine>(gpu, program);
+}
 
 }  // namespace tombola

@@ -10,8 +10,9 @@ namespace {
 /// Where a toolkit may be, the user's choice first.
 std::vector<Path> toolkits() {
   std::vector<Path> places;
-  for (const std::string& place : {environment("CUDA_HOME"), environment("CUDA_PATH"), std::string(TOMBOLA_CUDA_ROOT),
-                                   std::string("/usr/local/cuda"), std::string("/usr")}) {
+  for (const std::string& place :
+       {environment("CUDA_HOME"), environment("CUDA_PATH"), std::string(TOMBOLA_CUDA_ROOT),
+        std::string("/usr/local/cuda"), std::string("/usr")}) {
     if (!place.empty()) places.emplace_back(place);
   }
   return places;
@@ -27,7 +28,8 @@ void* driver_library() {
 void* nvrtc_library() {
   static void* const library = []() -> void* {
     std::vector<Path> folders{""};
-    for (const Path& toolkit : toolkits()) folders.insert(folders.end(), {toolkit / "lib64", toolkit / "lib"});
+    for (const Path& toolkit : toolkits())
+      folders.insert(folders.end(), {toolkit / "lib64", toolkit / "lib"});
     for (const char* const name : {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"}) {
       for (const Path& folder : folders) {
         if (void* const found = dlopen((folder / name).c_str(), RTLD_NOW)) return found;
@@ -40,14 +42,17 @@ void* nvrtc_library() {
 
 void* find_symbol(void* library, const char* name) {
   void* const symbol = library != nullptr ? dlsym(library, name) : nullptr;
-  if (symbol == nullptr) fail_machine("cannot find {}; tombola needs the NVIDIA driver and NVRTC of CUDA 12 or later", name);
+  if (symbol == nullptr)
+    fail_machine("cannot find {}; tombola needs the NVIDIA driver and NVRTC of CUDA 12 or later",
+                 name);
   return symbol;
 }
 
 Path toolkit_headers() {
   for (const Path& toolkit : toolkits()) {
     std::error_code unknown;
-    if (std::filesystem::exists(toolkit / "include" / "curand_kernel.h", unknown)) return toolkit / "include";
+    if (std::filesystem::exists(toolkit / "include" / "curand_kernel.h", unknown))
+      return toolkit / "include";
   }
   return {};
 }
@@ -56,8 +61,9 @@ void check(CUresult result, std::string_view doing) {
   if (result == CUDA_SUCCESS) return;
   const char* why = "unknown error";
   TOMBOLA_DRIVER(cuGetErrorString)(result, &why);
-  fail_machine("the GPU failed while {}: {}{}", doing, why != nullptr ? why : "unknown error",
-               result == CUDA_ERROR_OUT_OF_MEMORY ? "; free some of its memory, or use --device cpu" : "");
+  fail_machine(
+      "the GPU failed while {}: {}{}", doing, why != nullptr ? why : "unknown error",
+      result == CUDA_ERROR_OUT_OF_MEMORY ? "; free some of its memory, or use --device cpu" : "");
 }
 
 }  // namespace tombola::cuda

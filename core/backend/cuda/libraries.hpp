@@ -23,10 +23,10 @@ void check(CUresult result, std::string_view doing);
 
 // cuda.h turns many names into versioned ones, so the name is expanded before it is quoted.
 #define TOMBOLA_QUOTED(name) #name
-#define TOMBOLA_LOADED(library, name)                                                        \
-  ([] {                                                                                      \
-    static void* const symbol = tombola::cuda::find_symbol(library, TOMBOLA_QUOTED(name));   \
-    return reinterpret_cast<decltype(&(name))>(symbol);                                      \
+#define TOMBOLA_LOADED(library, name)                                                      \
+  ([] {                                                                                    \
+    static void* const symbol = tombola::cuda::find_symbol(library, TOMBOLA_QUOTED(name)); \
+    return reinterpret_cast<decltype(&(name))>(symbol);                                    \
   }())
 #define TOMBOLA_DRIVER(name) TOMBOLA_LOADED(tombola::cuda::driver_library(), name)
 #define TOMBOLA_NVRTC(name) TOMBOLA_LOADED(tombola::cuda::nvrtc_library(), name)

@@ -1,0 +1,166 @@
+#include <cmath>
+#include <numbers>
+
+#include "core/kernel/words.hpp"
+#include "tests/support.hpp"
+
+namespace tombola::test {
+namespace {
+
+using testing::Each;
+using testing::IsNan;
+
+TEST(ExactSum, LosesNothingAndNoticesInfinity) {
+  std::array<u64, sum_words> sum{};
+  for (const double x : {1e300, 5e-324, 3.5, -1e300, -5e-324, -4.0})
+    add_exactly(sum.data(), x, false);
+  EXPECT_EQ(exact_sum(sum.data()), -0.5);
+  add_exactly(sum.data(), HUGE_VAL, false);
+  EXPECT_TRUE(std::isnan(exact_sum(sum.data())));
+}
+
+TEST(Moments, KeepTheirDigitsAtAnOffsetAndAreExactForAConstant) {
+  const Ran ran(
+      "sampler: halton\ninputs:\n  a: uniform()\n  b: uniform()\noutputs:\n  v: var(1e9 + a + "
+      "2*b)\n  flat: sd(192.53 + 0*a)\n"
+      "  level: mean(192.53 + 0*a)\n  rare: var(where(a < 1e-4, 1e9 + b, 0), where=a < 1e-4)\n  r: "
+      "corr(a, a + b)\n");
+  EXPECT_NEAR(ran["v.value"], 5.0 / 12, 2e-4);
+  EXPECT_EQ(ran["flat.value"], 0);
+  EXPECT_EQ(ran["level.value"], 192.53);
+  EXPECT_NEAR(ran["rare.value"], 1.0 / 12, 0.02);
+  EXPECT_TRUE(ran.covers("r", std::sqrt(0.5), 1e-4));
+}
+
+TEST(Probability, HasAnUpperEndWithNoHitsAndNoErrorBarWithOneReplicate) {
+  const std::string yaml =
+      "inputs:\n  z: normal()\noutputs:\n  never: probability(z > 9)\n  half: probability(z > 0)\n";
+  EXPECT_THAT(Ran(yaml).all("never.interval"),
+              Pointwise(DoubleNear(1e-15), Numbers{0, 1 - std::pow(0.025, 0x1p-20)}));
+  EXPECT_EQ(Ran(yaml, {"sampler=halton"})["half.std_error"], 4 / 0x1p21);
+  EXPECT_THAT(Ran(yaml, {"sampler=halton", "replicates=1"})["half.std_error"], IsNan());
+}
+
+TEST(InvalidSamples, AreCountedAndLeftOutOfEachOutputThatTheyReach) {
+  const Ran ran(
+      "sampler: halton\nsamples: 1024\ninputs:\n  x: uniform()\nmodel:\n  y: sqrt(x - "
+      "0.25)\noutputs:\n  m: mean(max(y, 0))\n"
+      "  p: probability(y > 0.5)\n  h: histogram(y, bins=2, range=[0, 1])\n  fine: mean(y, where=x "
+      "> 0.5)\n");
+  EXPECT_THAT((Numbers{ran["m.invalid"], ran["p.invalid"], ran["h.invalid"]}), Each(256));
+  EXPECT_THAT((Numbers{ran["m.used"], ran["p.hits"], ran["fine.used"], ran["fine.invalid"]}),
+              ElementsAre(768, 512, 512, 0));
+}
+
+TEST(Histogram, JudgesValuesAgainstTheStoredEdges) {
+  const Ran ran(
+      "sampler: halton(scramble=false)\nsamples: 128\ninputs:\n  u: uniform()\nmodel:\n  k: "
+      "128*u\noutputs:\n"
+      "  a: histogram(k, bins=49, range=[0, 49])\n  last: histogram(1 - 2^-53 + 0*u, bins=2, "
+      "range=[-1, 1])\n"
+      "  uneven: histogram(k, edges=[1, 2, 10, 100])\n  heavy: histogram(u, bins=2, range=[0, 1], "
+      "weight=where(u < 0.5, 1e20, 1))\n"
+      "  plane: histogram(u, k % 2, bins=[2, 2], range=[[0, 0.5], [0, 2]])\n  automatic: "
+      "histogram(1e9 + k/3)\n");
+  EXPECT_THAT(ran.all("a.counts"), Each(1));
+  EXPECT_THAT(ran.all("last.counts"), ElementsAre(0, 128));
+  EXPECT_THAT(ran.all("uneven.counts"), ElementsAre(1, 8, 90));
+  EXPECT_THAT((Numbers{ran["uneven.underflow"], ran["uneven.overflow"], ran["plane.outside"]}),
+              ElementsAre(1, 28, 64));
+  EXPECT_THAT(ran.all("heavy.counts"), ElementsAre(64e20, 64));
+  EXPECT_THAT(ran.all("plane.counts"), Each(16));
+  EXPECT_EQ(ran["automatic.underflow"] + ran["automatic.overflow"], 0);
+}
+
+TEST(Histogram, CountsExactlyInMoreBinsThanAThreadKeepsToItself) {
+  const Ran ran(
+      "sampler: halton(scramble=false)\nsamples: 2^24\ninputs:\n  u: uniform()\noutputs:\n  h: "
+      "histogram(u, bins=2^23, range=[0, 1])\n");
+  const Numbers counts = ran.all("h.counts");
+  EXPECT_EQ(std::ranges::count(counts, 2), 1 << 23);
+}
+
+TEST(Quantile, IsWithinItsPromiseWhereverTheValuesAreCentred) {
+  const Ran ran(
+      "sampler: sobol\ninputs:\n  u: uniform()\noutputs:\n  far: quantile(1e9 + u, [0.001, 0.5, "
+      "0.9])\n"
+      "  heavy: quantile(u^-5, 0.99)\n  die: quantile(ceil(999*u), 0.5)\n  tail: shortfall(-log(1 "
+      "- u), 0.9)\n"
+      "  short: shortest_interval(-log(1 - u), 0.9)\n  atom: quantile(max(u - 0.8, 0), [0.5, "
+      "0.9])\n");
+  EXPECT_THAT(ran.all("far.value"),
+              Pointwise(DoubleNear(5e-4), Numbers{1e9 + 0.001, 1e9 + 0.5, 1e9 + 0.9}));
+  EXPECT_NEAR(ran["heavy.value"], 1e10, 1e7);
+  EXPECT_EQ(ran["die.value"], 500);
+  EXPECT_NEAR(ran["tail.value"], 1 + std::numbers::ln10, 1e-4);
+  EXPECT_THAT(ran.all("short.value"), Pointwise(DoubleNear(3e-3), Numbers{0, std::numbers::ln10}));
+  EXPECT_THAT(ran.all("atom.value"), ElementsAre(0, DoubleNear(0.1, 1e-4)));
+}
+
+TEST(Enumeration, WeighsCasesAndSplitsAtoms) {
+  const Ran ran(
+      "sampler: all\ninputs:\n  bad: bernoulli(0.02, size=2)\n  k: binomial(200, 0.1)\noutputs:\n"
+      "  risk: quantile(100*sum(bad), 0.999)\n  beyond: shortfall(100*sum(bad), 0.999)\n  tiny: "
+      "pvalue(k, observed=200)\n"
+      "  v: var(k)\n  h: histogram(bad[0], bins=2, range=[0, 2])\n  best: top(k + bad[0], 3, "
+      "show=[k])\n  first: keep(k, limit=2, where=k > 4)\n");
+  EXPECT_EQ(ran["risk.value"], 100);
+  EXPECT_NEAR(ran["beyond.value"], 140, 1e-9);
+  EXPECT_NEAR(ran["tiny.value"], 1e-200, 1e-211);
+  EXPECT_NEAR(ran["v.value"], 18, 1e-11);
+  EXPECT_THAT(ran.all("h.counts"), Pointwise(DoubleNear(1e-13), Numbers{0.98, 0.02}));
+  EXPECT_THAT(ran.all("best.sample"), ElementsAre(602, 803, 200));
+  EXPECT_THAT(ran.all("best.show/k"), Each(200));
+  EXPECT_THAT(ran.all("first.values"), ElementsAre(5, 6));
+}
+
+TEST(Enumeration, ShowsNoEstimateUntilItIsComplete) {
+  const Ran ran(example("three-groups"), {"sampler=all", "stop.time=0.05s"});
+  EXPECT_THAT(ran["p.value"], IsNan());
+  EXPECT_GT(ran["p.used"], 0);
+  EXPECT_THAT(ran.digits(), HasSubstr("\"partial\": true"));
+}
+
+TEST(PValue, CountsTiesThatRoundingPartsWhateverTheOffset) {
+  const std::string yaml =
+      "sampler: all\ndata:\n  y: [0.1, 0.2, 0.3, 0.3, 0.2, 0.1]\ninputs:\n  g: shuffle([1, 1, 1, "
+      "0, 0, 0])\n"
+      "model:\n  gap: mean(y[g == 1]) - mean(y[g == 0])\noutputs:\n  upper: pvalue(gap)\n  lower: "
+      "pvalue(gap, tail=lower)\n"
+      "  both: pvalue(gap, tail=both)\n  t: pvalue(gap/sqrt(var(y[g == 1]) + var(y[g == 0])))\n";
+  EXPECT_EQ(Ran(yaml)["upper.hits"], 14);
+  for (const std::string scale : {"", "1e9 + ", "1e-12*"}) {
+    const Ran ran(yaml, {"y=" + scale + "[0.1, 0.2, 0.7, 0.3, 0, 0.4]"});
+    EXPECT_THAT(
+        (Numbers{ran["upper.hits"], ran["upper.ties"], ran["lower.hits"], ran["both.value"]}),
+        ElementsAre(8, 2, 14, 0.8))
+        << scale;
+  }
+  // Groups so far apart that their variances cancel in any sum of squares.
+  const Ran apart(yaml, {"y=[1, 1, 1, 0, 0, 0] + 1e-4*[1, 2, 3, 1, 2, 3]"});
+  EXPECT_EQ(apart["t.hits"], 1);
+  EXPECT_NEAR(apart["t.observed"], 1e4 / std::numbers::sqrt2, 1e-6);
+}
+
+TEST(PValue, AdjustsAsWestfallAndYoungDo) {
+  // Of the 6 splits, the first item sums to 7, 6, 5, 5, 4, 3, and the second to 4, 6, 2, 6, 2, 4.
+  const Ran ran(
+      "sampler: all\ndata:\n  X: [[4, 2, 0/0], [3, 2, 0], [2, 4, 0], [1, 0, 0]]\ninputs:\n  g: "
+      "shuffle([true, true, false, false])\n"
+      "outputs:\n  single: pvalue(sum(X[g]), adjust=maxT)\n  stepped: pvalue(sum(X[g]), "
+      "adjust=stepdown)\n");
+  EXPECT_THAT(ran.all("single.value"), ElementsAre(1.0 / 6, 1, IsNan()));
+  EXPECT_THAT(ran.all("stepped.value"), ElementsAre(1.0 / 6, 4.0 / 6, IsNan()));
+  EXPECT_THAT(ran.all("stepped.invalid"), Each(0));
+}
+
+TEST(PValue, IsNeverZeroWhenSampled) {
+  const Ran ran(
+      "samples: 999\ndata:\n  y: 0..39\ninputs:\n  g: shuffle(y >= 20)\noutputs:\n  p: "
+      "pvalue(mean(y[g]) - mean(y[not g]))\n");
+  EXPECT_THAT((Numbers{ran["p.hits"], ran["p.value"], ran["p.observed"]}),
+              ElementsAre(0, 0.001, 20));
+}
+
+}  // namespace
+}  // namespace tombola::test

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/formula/shortcuts.hpp"
 #include "core/outputs/archive.hpp"
 #include "core/outputs/catalogue.hpp"
 #include "core/outputs/error_bars.hpp"
@@ -26,9 +27,8 @@ class PValue : public Reducer {
            "such as the shuffled labels");
     }
     // A tolerance that the user sets might not cover the shortcuts' rounding.
-    const NodeId x = request.arguments.find("tolerance") != nullptr
-                         ? plain
-                         : graph.substitute(plain, graph.shortcuts);
+    const NodeId x =
+        request.arguments.find("tolerance") != nullptr ? plain : with_shortcuts(graph, plain);
     observed_ = observe(request, plain, x);
     has_error_bar = true;
     const Graph::Widened widened(graph);

@@ -142,6 +142,16 @@ TEST(PValue, CountsTiesThatRoundingPartsWhateverTheOffset) {
   EXPECT_NEAR(apart["t.observed"], 1e4 / std::numbers::sqrt2, 1e-6);
 }
 
+TEST(PValue, TakesNoShortcutThatAJumpOrADomainWouldMagnify) {
+  const Ran ran(
+      "sampler: all\ndata:\n  y: [0, 0, 0, 0.1, 0.7, 0.3]\ninputs:\n  g: shuffle([1, 1, 1, 0, 0, "
+      "0])\n  k: integers(0, 49)\noutputs:\n"
+      "  zero: pvalue(1*(mean(y[g == 1]) == 0))\n  root: pvalue(sqrt(sum(y[g == 1])), "
+      "tail=lower)\n  whole: pvalue(floor(k/49), observed=1)\n");
+  EXPECT_THAT((Numbers{ran["zero.hits"], ran["root.hits"], ran["root.invalid"], ran["whole.hits"]}),
+              ElementsAre(50, 50, 0, 20));
+}
+
 TEST(PValue, AdjustsAsWestfallAndYoungDo) {
   // Of the 6 splits, the first item sums to 7, 6, 5, 5, 4, 3, and the second to 4, 6, 2, 6, 2, 4.
   const Ran ran(

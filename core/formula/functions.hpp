@@ -43,6 +43,8 @@ struct Function {
   /// It takes a number for each 'n' and a vector for each 'v', and writes results of these lengths,
   /// 0 for a number; with none, it returns a number. `host_call` gives them one after another.
   std::string takes;
+  /// How many arguments come after the results.
+  std::size_t after_results = 0;
   std::vector<i64> result_sizes;
   std::function<std::vector<double>(std::span<const SharedValue>)> host_call;
 

@@ -174,20 +174,25 @@ NodeId PluginCall::call_node(const std::string& name, std::vector<NodeId> argume
                              u32 stream) {
   i64 total = result_sizes.empty() ? 1 : 0;
   for (const i64 size : result_sizes) total += std::max<i64>(size, 1);
+  // An input's items come straight after its coordinates; a function's results come last.
+  const std::size_t after_results =
+      plugin_->kind == Plugin::Kind::input && !result_sizes.empty() ? takes.size() - 1 : 0;
   Function function{.name = plugin_->name + "." + name,
                     .code = plugin_->scope() + "::" + name,
                     .cost = scalar_cost + static_cast<int>(std::min<i64>(total, 1 << 20)),
                     .header = plugin_->header,
                     .takes = takes,
+                    .after_results = after_results,
                     .result_sizes = result_sizes};
   function.host_call = [registry = planning_->plan->registry, plugin = plugin_, name, takes,
-                        result_sizes, total](std::span<const SharedValue> values) {
+                        result_sizes, after_results, total](std::span<const SharedValue> values) {
     std::vector<Vector> views;
     for (const SharedValue& value : values) {
       views.emplace_back(value->items.data(), value->shape.rows, value->shape.columns);
     }
     std::vector<double> results(total);
-    registry->function(*plugin, name, takes, result_sizes)(views.data(), results.data());
+    registry->function(*plugin, name, takes, result_sizes, after_results)(views.data(),
+                                                                          results.data());
     return results;
   };
   Graph& graph = planning_->graph();

@@ -113,7 +113,8 @@ void Registry::prepare(const Plugin& plugin, Setup& setup) {
 }
 
 HostFunction Registry::function(const Plugin& plugin, const std::string& name,
-                                const std::string& takes, const std::vector<i64>& gives) {
+                                const std::string& takes, const std::vector<i64>& gives,
+                                std::size_t after_results) {
   if (plugin.built_in) return built_in_host_parts().at(plugin.name).functions.at(name);
   std::vector<std::string> arguments;
   for (std::size_t k = 0; k < takes.size(); ++k) {
@@ -123,7 +124,8 @@ HostFunction Registry::function(const Plugin& plugin, const std::string& name,
   i64 total = 0;
   for (const i64 size : gives) {
     const std::string first = fmt::format("lanes[{} * lane_count]", total);
-    arguments.push_back(size == 0 ? first : fmt::format("Items<double>(&{})", first));
+    arguments.insert(arguments.end() - after_results,
+                     size == 0 ? first : fmt::format("Items<double>(&{})", first));
     total += std::max<i64>(size, 1);
   }
   const std::string call = fmt::format("{}::{}({})", plugin.scope(), name, joined(arguments));

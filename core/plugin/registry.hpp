@@ -25,7 +25,7 @@ class Registry {
   /// `takes` has an 'n' for each number and a 'v' for each vector that the function takes, and
   /// `gives` the length of each result that it writes, 0 for a number. With none, it returns one.
   HostFunction function(const Plugin& plugin, const std::string& name, const std::string& takes,
-                        const std::vector<i64>& gives);
+                        const std::vector<i64>& gives, std::size_t after_results = 0);
 
   /// Whether any host part had to be compiled, and how long that took.
   bool compiled = false;

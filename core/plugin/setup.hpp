@@ -151,18 +151,29 @@ class Setup {
   /// that is how it is found and replaced for a GPU.
   template <class T> const T* table(std::vector<T> items) {
     if (items.empty()) items.resize(1);
+    if constexpr (std::is_class_v<T>) {
+      for (T& item : items) clear_padding(item);
+    }
     tables.push_back(kernel_table(std::make_shared<const std::vector<T>>(std::move(items))));
     return static_cast<const T*>(tables.back().data.get());
   }
 
-  template <class State> void keep_state(const State& made) {
+  template <class State> void keep_state(State made) {
     static_assert(std::is_trivially_copyable_v<State> && alignof(State) <= 8,
                   "State must be plain data: numbers, and pointers from setup.table");
+    clear_padding(made);
     state.resize(sizeof(State));
     std::memcpy(state.data(), &made, sizeof(State));
   }
 
  private:
+  /// States and tables are hashed to tell whether two runs may be merged, so every byte must be set.
+  template <class T> static void clear_padding([[maybe_unused]] T& item) {
+#if __has_builtin(__builtin_clear_padding)
+    __builtin_clear_padding(&item);
+#endif
+  }
+
   const Argument& argument(const std::string& name) const {
     if (!given(name)) fail(name, "the plugin reads '" + name + "', which was not given");
     return arguments.at(name);

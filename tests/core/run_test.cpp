@@ -57,6 +57,13 @@ TEST(Plugins, ASamplerAndAFunctionLoadFromOutside) {
   EXPECT_TRUE(ran.covers("down", 0.6, 0.002));
 }
 
+TEST(Plugins, AVectorInputTakesItsItemsBeforeItsParameters) {
+  const Ran ran(
+      "plugins: [plugins/ladder.hpp]\nsampler: sobol\ninputs:\n  x: ladder(3)\noutputs:\n  m: "
+      "mean(x)\n");
+  EXPECT_THAT(ran.all("m.value"), Pointwise(DoubleNear(1e-6), Numbers{0.5, 1, 1.5}));
+}
+
 TEST(Plugins, ACopyOfABuiltInShadowsItAndGivesTheSameBits) {
   const Path copy = source("samplers/sequences/halton.hpp");
   EXPECT_EQ(Ran(example("borehole"), {"samples=1e5", "plugins=" + copy.string()}).digits(),

@@ -1,9 +1,11 @@
 """Jobs on one CPU core."""
 
+import dataclasses
 import os
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -52,22 +54,24 @@ def asian(bench: Bench) -> Iterator[Row]:
 
 
 def asian_to_target(bench: Bench) -> Iterator[Row]:
-    """Both use 16 scrambles of Sobol points, PCA paths and the geometric control, and double."""
+    """Both use 16 scrambles of Sobol points, PCA paths and the geometric control. Both double
+    their samples, so luck can halve or double one run's time: this is the mean over 6 seeds."""
 
-    def peer() -> float:
+    def peer(seed: int) -> float:
         values, vectors = np.linalg.eigh(np.minimum.outer(ASIAN_TIMES, ASIAN_TIMES))
         factor = 0.2 * (vectors * np.sqrt(values))[:, ::-1].T
         centre = np.log(100) + 0.03 * ASIAN_TIMES.mean()
         width = 0.2 * np.sqrt(65 * 129 / 6) / 64
         z = (centre - np.log(100)) / width
         known = np.exp(centre + width**2 / 2) * special.ndtr(z + width) - 100 * special.ndtr(z)
-        engines = [stats.qmc.Sobol(64, seed=seed) for seed in range(16)]
+        engines = [stats.qmc.Sobol(64, seed=16 * seed + k) for k in range(16)]
         sums, count, chunk = np.zeros((16, 4)), 0, 1024
         while True:
             more = max(count, chunk)
             for own, engine in zip(sums, engines, strict=True):
                 for _ in range(more // chunk):
-                    growth = 0.03 * ASIAN_TIMES + special.ndtri(engine.random(chunk)) @ factor
+                    u = engine.random(chunk) + 2**-31  # Its 30 bits can all be 0.
+                    growth = 0.03 * ASIAN_TIMES + special.ndtri(u) @ factor
                     call = np.maximum(100 * np.exp(growth).mean(axis=1) - 100, 0)
                     control = np.maximum(100 * np.exp(growth.mean(axis=1)) - 100, 0)
                     own += call.sum(), control.sum(), call @ control, control @ control
@@ -78,10 +82,16 @@ def asian_to_target(bench: Bench) -> Iterator[Row]:
             if prices.std(ddof=1) / 4 <= 1e-5:
                 return float(prices.mean())
 
-    seconds, price = bench.timed(peer)
-    ours = bench.run(CONFIGS / "asian.yaml", stop__error=1e-5)
-    agree("asian to 1e-5", ours["outputs"]["price"]["value"], price, 1e-4)
-    yield Row("asian to an error of 1e-5", ours["seconds"]["run"], "scipy", seconds, "s")
+    once = dataclasses.replace(bench, repeats=1)
+    ours, theirs = 0.0, 0.0
+    for seed in range(6):
+        start = time.perf_counter()
+        price = peer(seed)
+        theirs += (time.perf_counter() - start) / 6
+        run = once.run(CONFIGS / "asian.yaml", stop__error=1e-5, seed=seed)
+        agree("asian to 1e-5", run["outputs"]["price"]["value"], price, 1e-4)
+        ours += run["seconds"]["run"] / 6
+    yield Row("asian to an error of 1e-5", ours, "scipy", theirs, "s")
 
 
 def permutation(bench: Bench) -> Iterator[Row]:

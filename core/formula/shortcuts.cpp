@@ -14,6 +14,21 @@ enum class Bears {
   any,
 };
 
+/// Whether a relative change in an argument can become a change of sign, or leave a domain that
+/// ends at 1.
+bool magnifies(const Graph& graph, const Node& node, Bears bears) {
+  if (node.is_map("asin") || node.is_map("acos") || node.is_map("log1p") || node.is_map("norminv"))
+    return true;
+  const auto is_negative = [&](NodeId id) {
+    const SharedValue& value = graph[id].value;
+    return graph[id].is_map("negative") ||
+           (value && std::ranges::any_of(value->items, [](double x) { return x < 0; }));
+  };
+  const bool subtracts =
+      node.is_map("-") || (node.is_map("+") && std::ranges::any_of(node.arguments, is_negative));
+  return subtracts && bears == Bears::relative;
+}
+
 Bears passed_to(const Node& node, std::size_t argument) {
   const bool chooses = argument == 0 && (node.op == Op::rescue || node.is_map("where"));
   const bool indexes = argument == 1 && node.op == Op::gather;
@@ -36,9 +51,9 @@ std::map<NodeId, Bears> what_each_bears(const Graph& graph, NodeId root,
   for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) {
     const Node& node = graph[*id];
     if (whole.contains(*id) && bears[*id] != Bears::none) continue;
+    const Bears own = magnifies(graph, node, bears[*id]) ? Bears::none : bears[*id];
     for (std::size_t k = 0; k < node.arguments.size() && !node.constant(); ++k) {
-      bears[node.arguments[k]] =
-          std::min({bears[node.arguments[k]], bears[*id], passed_to(node, k)});
+      bears[node.arguments[k]] = std::min({bears[node.arguments[k]], own, passed_to(node, k)});
     }
   }
   return bears;

@@ -152,6 +152,14 @@ TEST(PValue, TakesNoShortcutThatAJumpOrADomainWouldMagnify) {
               ElementsAre(50, 50, 0, 20));
 }
 
+TEST(PValue, KeepsAnExactQuotientThatIsSubtractedUnderARoot) {
+  // 49*(1/49) is just below 1.
+  const Ran ran(
+      "sampler: all\ninputs:\n  k: integers(49, 50)\noutputs:\n  p: pvalue(sqrt(k/49 - 1), "
+      "observed=0)\n");
+  EXPECT_THAT((Numbers{ran["p.hits"], ran["p.invalid"]}), ElementsAre(2, 0));
+}
+
 TEST(PValue, AdjustsAsWestfallAndYoungDo) {
   // Of the 6 splits, the first item sums to 7, 6, 5, 5, 4, 3, and the second to 4, 6, 2, 6, 2, 4.
   const Ran ran(

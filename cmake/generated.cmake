@@ -1,17 +1,19 @@
-# The two generated sources: the embedded headers, and the built-in plugins' host parts.
+# The two generated sources: the embedded files, and the built-in plugins' host parts.
 file(GLOB plugin_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      samplers/sequences/*.hpp samplers/distributions/*.hpp samplers/arrangements/*.hpp)
 file(GLOB embedded_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      core/kernel/*.hpp core/kernel/standard/* core/outputs/*kernel.hpp core/plugin/setup.hpp
-     include/tombola/plugin.hpp samplers/common/*.hpp)
+     include/tombola/plugin.hpp include/tombola/random.hpp include/tombola/detail/*.hpp samplers/common/*.hpp)
 list(APPEND embedded_headers ${plugin_headers})
+file(GLOB resources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" tools/cli/templates/*)
 
 set(embedded_source "${PROJECT_BINARY_DIR}/generated/embedded.cpp")
-list(TRANSFORM embedded_headers PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_paths)
+set(embedded_paths ${embedded_headers} ${resources})
+list(TRANSFORM embedded_paths PREPEND "${PROJECT_SOURCE_DIR}/")
 add_custom_command(
   OUTPUT "${embedded_source}"
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded_headers}"
-          "-DOUTPUT=${embedded_source}" "-DVERSION=${PROJECT_VERSION}"
+          "-DRESOURCES=${resources}" "-DOUTPUT=${embedded_source}" "-DVERSION=${PROJECT_VERSION}"
           -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
   DEPENDS ${embedded_paths} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
   COMMENT "Embedding the kernel headers"

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS *.cpp core/*.cpp experiments/*.cpp library/*.cpp samplers/*.cpp tools/*.cpp)
 add_executable(tombola_tests ${test_sources})
-target_link_libraries(tombola_tests PRIVATE tombola_core GTest::gtest_main GTest::gmock Boost::headers
+target_link_libraries(tombola_tests PRIVATE tombola_core tombola::tombola GTest::gtest_main GTest::gmock Boost::headers
                       HDF5::HDF5 nlohmann_json::nlohmann_json)
 target_compile_definitions(tombola_tests PRIVATE "TOMBOLA_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
 # The work is in the kernels, so optimising the tests would only slow the build.
@@ -17,6 +17,22 @@ if(cuda_root AND TOMBOLA_CURAND)
   target_link_libraries(tombola_tests PRIVATE "${TOMBOLA_CURAND}")
   target_include_directories(tombola_tests SYSTEM PRIVATE "${TOMBOLA_CUDA_INCLUDE}")
   target_compile_definitions(tombola_tests PRIVATE TOMBOLA_CURAND)
+endif()
+
+# The library's calls on a device are compiled if there is a toolkit, and run if there is a GPU.
+if(cuda_root AND TOMBOLA_NVCC)
+  set(CMAKE_CUDA_COMPILER "${TOMBOLA_NVCC}")
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "The GPUs to compile the library's tests for")
+  endif()
+  enable_language(CUDA)
+  add_library(tombola_device_calls STATIC library/device_calls.cu)
+  target_link_libraries(tombola_device_calls PRIVATE tombola::headers)
+  target_include_directories(tombola_device_calls PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_compile_options(tombola_device_calls PRIVATE $<$<BOOL:${TOMBOLA_WERROR}>:--Werror=all-warnings>)
+  set_target_properties(tombola_device_calls PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(tombola_tests PRIVATE tombola_device_calls)
+  target_compile_definitions(tombola_tests PRIVATE TOMBOLA_DEVICE_CALLS)
 endif()
 
 set(TOMBOLA_TEST_CACHE "${PROJECT_BINARY_DIR}/test-cache" CACHE PATH "The tests' compile cache")

@@ -24,8 +24,8 @@ bool is_usable(const Path& folder) {
 
 std::string key_of(const Unit& unit, std::string_view toolchain) {
   std::string all = hash_of(embedded_hash()) + hash_of(toolchain) + hash_of(unit.source);
-  for (const std::string& header : unit.plugin_headers)
-    all += hash_of(Path(header).filename().string());
+  for (const PluginHeader& header : unit.plugin_headers)
+    all += hash_of(Path(header.path).filename().string());
   for (const auto& source : unit.plugin_sources) all += hash_of(source->text);
   return hash_of(all);
 }

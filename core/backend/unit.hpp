@@ -8,11 +8,21 @@
 
 namespace tombola {
 
+/// A user's plugin.
+struct PluginHeader {
+  std::string path;
+  /// The error to give if it compiles, but the calls of it do not.
+  Position position;
+  std::string promise;
+  /// What marks a call of it in the source.
+  std::string scope;
+};
+
 struct Unit {
   /// It includes embedded headers by name.
   std::string source;
   /// The user's plugins. The compiler is told to read them first, so no path enters the source.
-  std::vector<std::string> plugin_headers;
+  std::vector<PluginHeader> plugin_headers;
   /// Their text and that of all they include, which the cache must know.
   std::vector<std::shared_ptr<const Source>> plugin_sources;
   /// Whether it runs so briefly that compiling fast matters more than running fast.
@@ -27,7 +37,7 @@ struct Effort {
   double seconds = 0;
 };
 
-/// Blames the user's plugins if the compiler's log names one, and else the machine.
+/// Blames the user's plugins if there are any, and else the machine.
 [[noreturn]] void fail_to_compile(const Unit& unit, std::string_view compiler,
                                   const std::string& log);
 

@@ -3,7 +3,7 @@
 
 #include "core/kernel/arrays.hpp"
 #include "core/kernel/launch.hpp"
-#include "core/kernel/random.hpp"
+#include "tombola/random.hpp"
 #include "core/kernel/words.hpp"
 
 #if !defined(TOMBOLA_SHARED_WORDS)

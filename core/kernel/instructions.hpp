@@ -2,7 +2,7 @@
 // called directly because <immintrin.h> takes longer to compile than the rest of a kernel.
 #pragma once
 
-#include "core/kernel/scalar.hpp"
+#include "tombola/detail/scalar.hpp"
 
 #if defined(__AVX512DQ__) && defined(__AVX512VL__)
 #define TOMBOLA_PART_WIDTH 8

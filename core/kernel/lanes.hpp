@@ -2,7 +2,7 @@
 // thread on a GPU. Code written against them runs on both. They are not a stable interface.
 #pragma once
 
-#include "core/kernel/scalar.hpp"
+#include "tombola/detail/scalar.hpp"
 
 #if defined(__CUDACC__)
 #include "core/kernel/lanes_gpu.hpp"

@@ -7,7 +7,6 @@
 
 namespace tombola {
 
-inline constexpr bool on_gpu = false;
 inline constexpr int lane_count = cpu_lanes;
 /// How many samples go through a block side by side.
 inline constexpr int group_size = lane_count;

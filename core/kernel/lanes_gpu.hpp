@@ -1,11 +1,10 @@
 // Lanes on a GPU: a thread holds one sample, and the 32 threads of a warp work through a block.
 #pragma once
 
-#include "core/kernel/scalar.hpp"
+#include "tombola/detail/scalar.hpp"
 
 namespace tombola {
 
-inline constexpr bool on_gpu = true;
 inline constexpr int lane_count = 1;
 /// How many samples go through a block side by side.
 inline constexpr int group_size = 32;

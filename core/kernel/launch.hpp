@@ -1,7 +1,7 @@
 // What the host tells a kernel, beside the experiment's own arguments.
 #pragma once
 
-#include "core/kernel/scalar.hpp"
+#include "tombola/detail/scalar.hpp"
 
 namespace tombola {
 

@@ -1,7 +1,7 @@
 // An array that a formula passes to a plugin.
 #pragma once
 
-#include "core/kernel/scalar.hpp"
+#include "tombola/detail/scalar.hpp"
 
 namespace tombola {
 

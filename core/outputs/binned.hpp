@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "core/kernel/scalar.hpp"
+#include "tombola/detail/scalar.hpp"
 
 namespace tombola {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/outputs/archive.hpp"
-#include "core/outputs/histogram_kernel.hpp"
 #include "core/support/text.hpp"
+#include "tombola/detail/edges.hpp"
 
 namespace tombola {
 namespace {
@@ -99,12 +99,9 @@ void HistogramAxis::choose_range(const std::vector<std::vector<double>>& items) 
             std::ceil((greatest + span / 4) / unit) * unit};
 }
 
-/// In bins: the rounding of the guess, and of the edges themselves.
 double HistogramAxis::margin() const {
   const auto [low, high] = range_.value();
-  return 0x1p-50 * static_cast<double>(bins_) *
-             (1 + std::max(std::fabs(low), std::fabs(high)) / (high - low)) +
-         static_cast<double>(bins_) / (high - low) * 0x1p-1070;
+  return edge_margin(low, high, static_cast<double>(bins_));
 }
 
 void HistogramAxis::exchange(Archive& archive, const std::string& prefix) {
@@ -132,7 +129,7 @@ std::vector<double> HistogramAxis::edges() const {
   std::vector<double> edges(bins_ + 1);
   for (i64 k = 0; k <= bins_; ++k)
     edges[k] =
-        outputs::even_edge(low, high - low, static_cast<double>(k), static_cast<double>(bins_));
+        even_edge(low, high - low, static_cast<double>(k), static_cast<double>(bins_));
   return edges;
 }
 

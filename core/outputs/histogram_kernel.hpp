@@ -2,12 +2,9 @@
 #pragma once
 
 #include "core/outputs/kernel.hpp"
+#include "tombola/detail/edges.hpp"
 
 namespace tombola::outputs {
-
-template <class T> TOMBOLA_INLINE T even_edge(T low, T width, T k, T bins) {
-  return low + width * k / bins;
-}
 
 /// Settings: the low edge, the width of the range, bins over width, and the margin within which a
 /// value's place, found by multiplying, may be on the wrong side of an edge.

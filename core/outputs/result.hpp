@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/kernel/scalar.hpp"
+#include "tombola/detail/scalar.hpp"
 
 namespace tombola {
 

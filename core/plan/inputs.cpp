@@ -5,7 +5,7 @@
 
 #include "core/formula/algebra.hpp"
 #include "core/kernel/enumerate.hpp"
-#include "core/kernel/random.hpp"
+#include "tombola/random.hpp"
 #include "core/plan/distribution.hpp"
 #include "core/plugin/built_in.hpp"
 #include "core/support/text.hpp"

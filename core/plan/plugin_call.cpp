@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/kernel/random.hpp"
+#include "tombola/random.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {
@@ -319,7 +319,9 @@ Prepared PluginCall::prepare(Setup setup) {
       fail(arguments_.position(failure.parameter), "{}: {}", plugin_->name, failure.cause);
     } catch (const Error&) {
       throw;
-    } catch (const std::logic_error& error) {
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const std::exception& error) {
       fail(position(), "{}: {}", plugin_->name, error.what());
     }
   } else {

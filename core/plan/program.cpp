@@ -176,8 +176,7 @@ class Writer {
     text = "#include \"tombola/plugin.hpp\"\n";
     for (const std::string& header : emitter.headers) {
       if (header.starts_with('/')) {
-        program_.unit.plugin_headers.push_back(header);
-        program_.unit.plugin_sources = plan_->registry->user_sources();
+        plan_->registry->include(header, program_.unit);
       } else {
         text += fmt::format("#include \"{}\"\n", header);
       }

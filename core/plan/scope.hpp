@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "core/kernel/scalar.hpp"
+#include "tombola/detail/scalar.hpp"
 
 namespace tombola {
 

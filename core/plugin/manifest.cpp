@@ -164,6 +164,47 @@ std::string Plugin::signature(const std::vector<std::string>& more) const {
   return joined(parts);
 }
 
+std::vector<std::string> Plugin::declarations() const {
+  std::vector<std::string> own;
+  const auto declare = [&](const std::string& argument, const std::string& shown) {
+    const auto named = std::ranges::find(parameters, argument, &Parameter::name);
+    const bool is_vector = named != parameters.end() && named->type == Parameter::Type::vector;
+    own.push_back((is_vector ? "Vector " : "double ") + shown);
+  };
+  for (const std::string& argument : arguments) declare(argument, "/* " + argument + " */");
+  for (std::size_t k = 0; k < parameters.size() && arguments.empty(); ++k)
+    declare(parameters[k].name, parameters[k].name);
+  for (const auto& [result, size] : results)
+    own.push_back((size.empty() ? "double& " : "Items<double> ") + result);
+
+  std::vector<std::string> all;
+  const auto add = [&](std::string_view function, std::vector<std::string> leading) {
+    if (has("prepare")) leading.insert(leading.begin(), "const State&");
+    if (!has("prepare")) leading.insert(leading.end(), own.begin(), own.end());
+    all.push_back(fmt::format("{}({})", function, joined(leading)));
+  };
+  if (kind == Kind::sampler) add("double coordinate", {"Point", "int dimension"});
+  if (kind == Kind::function) {
+    add(results.empty() ? "double call" : "void call",
+        std::vector<std::string>(random ? 1 : 0, "Random&"));
+  }
+  if (kind == Kind::input && from == From::coordinate) add("double quantile", {"double u"});
+  if (kind == Kind::input && from != From::coordinate)
+    add("void draw", {from == From::bits ? "Random&" : "Vector u", "Items<double> x"});
+  for (const std::string& function : functions) {
+    if (function == "prepare") {
+      all.emplace_back("State prepare(Setup&)");
+    } else if (function == "unrank") {
+      add("void unrank", {"u64 rank", "Items<double> x"});
+    } else if (function == "next") {
+      add("bool next", {"Items<double> x"});
+    } else {
+      add("double " + function, {"double x"});
+    }
+  }
+  return all;
+}
+
 Plugin read_manifest(const std::shared_ptr<const Source>& source) {
   const std::string& text = source->text;
   const std::size_t key = text.find("\ntombola:");
@@ -186,7 +227,7 @@ Plugin read_manifest(const std::shared_ptr<const Source>& source) {
                                 "summary",    "manual",
                                 "parameters", "checks",
                                 "let",        "arguments",
-                                "lanes"};
+                                "lanes", "examples"};
   if (plugin.kind == Plugin::Kind::sampler) {
     keys.insert(keys.end(), {"points", "scrambled_if", "has", "traits"});
   } else if (plugin.kind == Plugin::Kind::input) {
@@ -199,6 +240,7 @@ Plugin read_manifest(const std::shared_ptr<const Source>& source) {
 
   plugin.summary = text_at(root, "summary");
   plugin.manual = text_at(root, "manual");
+  plugin.examples = list_at(root, "examples");
   plugin.checks = pairs_at(root, "checks");
   plugin.definitions = pairs_at(root, "let");
   plugin.arguments = list_at(root, "arguments");

@@ -35,6 +35,8 @@ struct Plugin {
   std::string name;
   std::string summary;
   std::string manual;
+  /// Calls, for the manual and for `verify`.
+  std::vector<std::string> examples;
   std::vector<Parameter> parameters;
   /// Conditions on the arguments, each with what to say if it fails.
   Formulas checks;
@@ -72,6 +74,8 @@ struct Plugin {
   const std::string* formula(const std::string& key) const;
   /// As `Arguments` reads them, with `more` parameters to be given by name.
   std::string signature(const std::vector<std::string>& more = {}) const;
+  /// The C++ functions that a scalar plugin with this manifest has.
+  std::vector<std::string> declarations() const;
   std::string scope() const { return "plugins::" + name; }
 };
 

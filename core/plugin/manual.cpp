@@ -22,7 +22,8 @@ ManualEntry manual_entry(const Plugin& plugin) {
                     .name = plugin.name,
                     .usage = usage_of(plugin.name, plugin.signature()),
                     .summary = plugin.summary,
-                    .details = plugin.manual};
+                    .details = plugin.manual,
+ .examples = plugin.examples};
   for (const Parameter& parameter : plugin.parameters) {
     entry.parameters.emplace_back(
         parameter.name,

@@ -13,6 +13,7 @@ struct ManualEntry {
   std::string usage;
   std::string summary;
   std::string details;
+  std::vector<std::string> examples;
   /// Each parameter with what it means.
   std::vector<std::pair<std::string, std::string>> parameters;
 };

@@ -88,15 +88,24 @@ std::vector<std::string> Registry::names(Plugin::Kind kind) {
   return names;
 }
 
+void Registry::include(const std::string& header, Unit& unit) const {
+  for (const auto& [name, plugin] : plugins_) {
+    if (plugin.header != header) continue;
+    unit.plugin_headers.push_back(
+        {header,
+         {plugin.source, plugin.source->text.find("\ntombola:") + 1},
+         fmt::format("the code of {} does not match its manifest, which promises, in namespace tombola::{},\n      {}",
+                     name, plugin.scope(), joined(plugin.declarations(), "\n      ")),
+         name + "::"});
+  }
+  unit.plugin_sources = user_sources_;
+}
+
 void* Registry::compile_host_part(const Plugin& plugin, const std::string& definition) {
   void*& entry = host_parts_[definition];
   if (entry != nullptr) return entry;
-  const Unit unit{
-      .source =
-          "using namespace tombola;\nextern \"C\" __attribute__((visibility(\"default\")))\n" +
-          definition,
-      .plugin_headers = {plugin.header},
-      .plugin_sources = user_sources_};
+  Unit unit{.source = "using namespace tombola;\nextern \"C\" __attribute__((visibility(\"default\")))\n" + definition};
+  include(plugin.header, unit);
   const Library library = load_library(unit, Purpose::host_part, "tombola_host_part");
   compiled = compiled || library.effort.compiled;
   compile_seconds += library.effort.seconds;

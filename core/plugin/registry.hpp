@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "core/backend/unit.hpp"
 #include "core/plugin/manifest.hpp"
 #include "core/plugin/setup.hpp"
 
@@ -20,6 +21,9 @@ class Registry {
   std::vector<std::string> names(Plugin::Kind kind);
   /// The user's headers, and those that they include by a quoted path.
   const std::vector<std::shared_ptr<const Source>>& user_sources() const { return user_sources_; }
+
+  /// Has the unit include the user's plugin that has this header.
+  void include(const std::string& header, Unit& unit) const;
 
   void prepare(const Plugin& plugin, Setup& setup);
   /// `takes` has an 'n' for each number and a 'v' for each vector that the function takes, and

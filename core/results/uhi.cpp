@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/outputs/histogram_kernel.hpp"
+#include "tombola/detail/edges.hpp"
 
 namespace tombola {
 namespace {
@@ -16,7 +16,7 @@ bool is_even(const std::vector<double>& edges) {
   const auto bins = static_cast<double>(edges.size() - 1);
   const double width = edges.back() - edges.front();
   for (std::size_t k = 0; k < edges.size(); ++k) {
-    const double edge = outputs::even_edge(edges.front(), width, static_cast<double>(k), bins);
+    const double edge = even_edge(edges.front(), width, static_cast<double>(k), bins);
     if (!(std::fabs(edge - edges[k]) <= 0x1p-51 * (std::fabs(edges.front()) + width))) return false;
   }
   return true;

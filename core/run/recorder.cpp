@@ -4,7 +4,8 @@
 
 namespace tombola {
 
-Recorder::Recorder(Plan& plan, const std::vector<NodeId>& nodes, Role role, u64 rows) {
+Recorder::Recorder(Plan& plan, const std::vector<NodeId>& nodes, Role role, u64 rows)
+ : enumerates_(plan.enumerates() && role != Role::pilot) {
   constexpr u64 most_words = 1 << 22;
   u64 total = 1;
   for (const NodeId id : nodes) total += widths_.emplace_back(plan.graph[id].shape.size());
@@ -45,7 +46,7 @@ void Recorder::record_batch(u64 seed, u64 first, u64 count, Recording& recording
   }
   engine_->start(seed);
   // Samplers may rely on a block starting at a multiple of the lanes.
-  const u64 alignment = std::min<u64>(engine_->block_points, 32);
+  const u64 alignment = enumerates_ ? 1 : std::min<u64>(engine_->block_points, 32);
   const u64 first_point = first / layout.replicates / alignment * alignment;
   engine_->run(first_point, (last / layout.replicates - first_point) / engine_->block_points + 1,
                last);

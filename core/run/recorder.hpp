@@ -18,6 +18,7 @@ class Recorder {
  private:
   void record_batch(u64 seed, u64 first, u64 count, Recording& recording);
 
+  bool enumerates_;
   std::vector<i64> widths_;
   u64 rows_;
   Program program_;

@@ -17,4 +17,7 @@ std::span<const EmbeddedFile> embedded_files();
 std::string_view embedded_hash();
 std::string_view version();
 
+/// The text of another file of the source tree that the program carries; empty if there is none.
+std::string_view resource(std::string_view name);
+
 }  // namespace tombola

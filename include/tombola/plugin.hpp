@@ -1,7 +1,7 @@
 // Everything a plugin may use. docs/plugins.md describes the contract.
 #pragma once
 
-#include "core/kernel/bijection.hpp"
+#include "tombola/detail/feistel.hpp"
 #include "core/kernel/coordinates.hpp"
 #include "core/kernel/vector.hpp"
 

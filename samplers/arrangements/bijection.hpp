@@ -14,6 +14,9 @@ parameters:
   b: {optional: true, about: the affine offset}
 from: bits
 has: [prepare]
+examples:
+  - bijection(5)
+  - bijection(40)
 */
 #pragma once
 
@@ -106,7 +109,7 @@ inline State prepare(Setup& setup) {
     setup.fail("a", "a = " + std::to_string(setup.whole("a")) + " shares a factor with n = " +
                         std::to_string(n) + ", so (a*i + b) mod n would repeat values");
   }
-  const bool keyed = !affine && n > 16;
+  const bool keyed = !affine && n > most_packed;
   setup.size = static_cast<i64>(n);
   setup.fast = {
       .type = keyed ? "Keyed<" + std::to_string(n) + "UL>" : (affine ? "Affine" : "Packed"),

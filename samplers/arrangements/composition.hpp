@@ -12,6 +12,9 @@ parameters:
   max: {type: vector, optional: true, about: "the most of every part, or of each; no bound if left out"}
 from: bits
 has: [prepare, unrank, next]
+examples:
+  - composition(8, 4)
+  - composition(10, 3, min=1, max=[4, 5, 6])
 */
 #pragma once
 

@@ -13,6 +13,8 @@ checks:
 from: bits
 logprob: lgamma(n + 1) + sum(xlogy(drawn, p/sum(p)) - lgamma(drawn + 1))
 has: [prepare, unrank, next]
+examples:
+  - multinomial(6, [0.5, 0.3, 0.2])
 */
 #pragma once
 

@@ -8,6 +8,8 @@ parameters:
 from: bits
 value: v[drawn]
 has: [prepare]
+examples:
+  - resample([1, 2, 3, 4])
 */
 #pragma once
 

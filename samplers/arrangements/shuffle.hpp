@@ -11,6 +11,11 @@ parameters:
   size: {optional: true, about: how many to deal from the front; all if left out}
 from: bits
 has: [prepare, unrank, next]
+examples:
+  - shuffle(1..5)
+  - shuffle([0, 0, 0, 1, 1, 1, 2, 2])
+  - shuffle(1..6, within=[1, 2, 1, 2, 1, 2])
+  - shuffle([1, 1, 2, 3, 3], size=3)
 */
 #pragma once
 

@@ -9,6 +9,8 @@ parameters:
 from: bits
 value: "[-1, 1][drawn]"
 has: [prepare, unrank, next]
+examples:
+  - signs(6)
 */
 #pragma once
 

@@ -12,6 +12,8 @@ logprob: where(drawn == 1, log(p), log1p(-p))
 equally_likely: p == 0.5
 has: [cdf]
 lanes: true
+examples:
+  - bernoulli(0.3)
 */
 #pragma once
 

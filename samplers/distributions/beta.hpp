@@ -8,6 +8,8 @@ parameters:
 checks:
   0 < a <= 1e10 and 0 < b <= 1e10: a and b must be above 0, and 1e10 at most
 has: [cdf, survival, upper_quantile]
+examples:
+  - beta(2, 5)
 */
 #pragma once
 

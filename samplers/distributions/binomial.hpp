@@ -10,6 +10,8 @@ checks:
   0 <= p <= 1: p must be from 0 to 1
 support: [0, n]
 has: [cdf, logprob]
+examples:
+  - binomial(20, 0.3)
 */
 #pragma once
 

@@ -11,6 +11,8 @@ parameters:
   method: {choices: [pca, bridge, steps], about: how coordinates make the path}
 from: coordinates
 has: [prepare]
+examples:
+  - brownian((1..12)/12)
 */
 #pragma once
 

@@ -20,6 +20,8 @@ cdf: where(x < levels[0], 0, item(cumsum(w)/sum(w), count_at_most(levels, x) - 1
 value: item(levels, drawn)
 logprob: log(item(p, drawn))
 equally_likely: w == w[0]
+examples:
+  - choice([1, 2, 5], weights=[3, 2, 1])
 */
 #pragma once
 

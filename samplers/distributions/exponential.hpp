@@ -11,6 +11,8 @@ checks:
 arguments: ["either(scale, 1/rate)"]
 has: [cdf, survival, upper_quantile]
 lanes: true
+examples:
+  - exponential(rate=2)
 */
 #pragma once
 

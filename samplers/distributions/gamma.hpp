@@ -12,6 +12,8 @@ checks:
   either(rate, either(scale, 1)) > 0: the rate or scale must be above 0
 arguments: [shape, "either(scale, 1/rate)"]
 has: [cdf, survival, upper_quantile]
+examples:
+  - gamma(2.5, scale=3)
 */
 #pragma once
 

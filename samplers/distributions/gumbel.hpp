@@ -9,6 +9,8 @@ checks:
   scale > 0: scale must be above 0
 has: [cdf, survival, upper_quantile]
 lanes: true
+examples:
+  - gumbel(10, 2)
 */
 #pragma once
 

@@ -14,6 +14,8 @@ support: [low, high]
 logprob: -log(high - low + 1)
 has: [cdf]
 lanes: true
+examples:
+  - integers(1, 6)
 */
 #pragma once
 

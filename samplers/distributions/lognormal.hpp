@@ -9,6 +9,8 @@ checks:
   sdlog >= 0: sdlog must not be negative
 has: [cdf, survival, upper_quantile]
 lanes: true
+examples:
+  - lognormal(0, 0.5)
 */
 #pragma once
 

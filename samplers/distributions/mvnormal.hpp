@@ -13,6 +13,8 @@ let:
 from: coordinates
 size: len(factor)
 value: mean + factor @ norminv(u)
+examples:
+  - mvnormal([0, 1], [[1, 0.5], [0.5, 2]])
 */
 #pragma once
 

@@ -9,6 +9,8 @@ checks:
   sd >= 0: sd must not be negative
 has: [cdf, survival, upper_quantile]
 lanes: true
+examples:
+  - normal(10, 2)
 */
 #pragma once
 

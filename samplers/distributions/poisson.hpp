@@ -8,6 +8,8 @@ checks:
   0 <= mean <= 1e10: mean must be from 0 to 1e10
 traits: [discrete]
 has: [cdf, logprob]
+examples:
+  - poisson(4.5)
 */
 #pragma once
 

@@ -10,6 +10,8 @@ checks:
   0 < df <= 1e10: df must be above 0, and 1e10 at most
   scale > 0: scale must be above 0
 has: [cdf, survival, upper_quantile]
+examples:
+  - student_t(5)
 */
 #pragma once
 

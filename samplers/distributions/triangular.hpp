@@ -10,6 +10,8 @@ checks:
   low <= mode <= high and 0 < high - low < inf: low, mode and high must be in that order, with low below high
 has: [cdf, survival, upper_quantile]
 lanes: true
+examples:
+  - triangular(1, 2, 6)
 */
 #pragma once
 

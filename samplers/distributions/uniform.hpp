@@ -10,6 +10,8 @@ checks:
 arguments: [low, high - low, "max(below(high), low)"]
 has: [cdf]
 lanes: true
+examples:
+  - uniform(-1, 1)
 */
 #pragma once
 

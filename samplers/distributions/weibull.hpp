@@ -10,6 +10,8 @@ checks:
 arguments: [1/shape, scale]
 has: [cdf, survival, upper_quantile]
 lanes: true
+examples:
+  - weibull(1.5, 100)
 */
 #pragma once
 

@@ -11,6 +11,9 @@ parameters:
 points: random
 traits: [gpu_only]
 has: [prepare]
+examples:
+  - curand
+  - curand(generator=mrg32k3a)
 */
 #pragma once
 

@@ -17,9 +17,7 @@ namespace tombola::plugins::philox {
 struct State {};
 
 inline double coordinate(const State& /*state*/, Point point, int dimension) {
-  const auto words =
-      RandomWords<u32>(point.seed, coordinate_stream, point.sample).block(dimension / 2);
-  return dimension % 2 == 0 ? unit_interval(words.a, words.b) : unit_interval(words.c, words.d);
+  return random_coordinate(point.seed, point.sample, dimension);
 }
 
 class Walker {

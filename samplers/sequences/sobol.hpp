@@ -13,53 +13,30 @@ points: scrambled
 scrambled_if: scramble
 traits: [powers_of_two]
 has: [prepare]
+examples:
+  - sobol
+  - sobol(scramble=false, start=1)
 */
 #pragma once
 
+#include "tombola/detail/digital_net.hpp"
 #include "tombola/plugin.hpp"
 
 #if defined(TOMBOLA_HOST)
-#include <array>
-#include <boost/assert.hpp>
-#include <boost/random/detail/sobol_table.hpp>
+#include "tombola/detail/joe_kuo.hpp"
 #endif
 
 namespace tombola::plugins::sobol {
 
-/// A replicate's table has a row for each bit of the index and a last for the shift, and a column
-/// for each dimension.
-inline constexpr u64 table_rows = 65;
-
-struct State {
-  const u64* table;
-  u64 dimensions;
-  u64 start;
-  /// Less than 1 by half a unit, if points must be strictly inside (0, 1).
-  double one;
-
-  TOMBOLA_INLINE const u64* row(u32 replicate, int bit) const {
-    return table + (replicate * table_rows + bit) * dimensions;
-  }
-};
-
-template <class B> TOMBOLA_INLINE auto to_unit(B fraction, double one) {
-  return from_bits((fraction >> 12) | B(0x3ffUL << 52)) - one;
-}
-
-inline u64 fraction_at(const State& state, u32 replicate, u64 index, i64 dimension) {
-  u64 fraction = state.row(replicate, 64)[dimension];
-  for (u64 gray = index ^ (index >> 1); gray != 0; gray &= gray - 1)
-    fraction ^= state.row(replicate, lowest_bit(gray))[dimension];
-  return fraction;
-}
+using namespace digital_net;
 
 inline double coordinate(const State& state, Point point, int dimension) {
   return to_unit(fraction_at(state, point.replicate, state.start + point.index, dimension),
                  state.one);
 }
 
-/// Moving every lane on by a group of 2^s points flips bit s - 1 of the Gray code and one higher bit.
-/// On a CPU that must be the same for all lanes, so the first point is a multiple of the group.
+/// Every lane moves on by a group of points. On a CPU that must change them all alike, so the first
+/// point is a multiple of the group.
 template <int Dimensions> class Walker {
  public:
   TOMBOLA_INLINE Walker(const State& state, const Block& block)
@@ -84,11 +61,10 @@ template <int Dimensions> class Walker {
   TOMBOLA_INLINE Coordinates next(const Visit& /*visit*/) {
     if (started_) {
       index_ += group_size;
-      const u64* const first = state_->row(replicate_, lowest_bit(group_size) - 1);
-      const u64* const second =
-          state_->row(replicate_, lowest_bit((index_ & ~u64{group_size - 1}) | (1UL << 63)));
+      const State state = *state_;
       TOMBOLA_UNROLL(16)
-      for (int d = 0; d < Dimensions; ++d) fractions_[d] ^= Bits(first[d] ^ second[d]);
+      for (int d = 0; d < Dimensions; ++d)
+        fractions_[d] ^= Bits(change_at(state, replicate_, index_, group_size, d));
     }
     started_ = true;
     return {fractions_, state_->one};
@@ -104,35 +80,6 @@ template <int Dimensions> class Walker {
 
 #if defined(TOMBOLA_HOST)
 
-using JoeKuo = boost::random::detail::qrng_tables::sobol;
-
-/// Bratley and Fox's recurrence, with the fractions' first bit in bit 63.
-inline std::array<u64, 64> direction_numbers(int dimension) {
-  std::array<u64, 64> v{};
-  const u32 polynomial = dimension == 0 ? 1 : JoeKuo::polynomial(dimension - 1);
-  const int degree = static_cast<int>(std::bit_width(polynomial)) - 1;
-  for (int k = 0; k < 64; ++k) {
-    if (dimension == 0 || k < degree) {
-      v[k] = static_cast<u64>(dimension == 0 ? 1 : JoeKuo::minit(dimension - 1, k)) << (63 - k);
-      continue;
-    }
-    v[k] = v[k - degree] >> degree;
-    for (int j = 1; j <= degree; ++j) v[k] ^= test_bit(polynomial, degree - j) ? v[k - j] : 0;
-  }
-  return v;
-}
-
-/// Multiplies by a random lower triangular matrix with ones on its diagonal.
-inline void scramble(std::array<u64, 64>& directions, Random& random) {
-  std::array<u64, 64> columns{};
-  for (int bit = 0; bit < 64; ++bit)
-    columns[bit] = (1UL << bit) | (random.bits() & ((1UL << bit) - 1));
-  for (u64& direction : directions) {
-    for (u64 bits = std::exchange(direction, 0); bits != 0; bits &= bits - 1)
-      direction ^= columns[lowest_bit(bits)];
-  }
-}
-
 inline State prepare(Setup& setup) {
   const auto dimensions = static_cast<u64>(setup.dimensions);
   if (dimensions > JoeKuo::max_dimension || dimensions * setup.replicates > (1 << 20)) {
@@ -140,21 +87,9 @@ inline State prepare(Setup& setup) {
                        " dimensions; the limit is 3,667, or 2^20 over all replicates");
   }
   const bool scrambled = setup.whole("scramble", 0, 1) == 1;
-  std::vector<u64> table(setup.replicates * table_rows * dimensions);
-  for (u64 d = 0; d < dimensions; ++d) {
-    const std::array<u64, 64> plain = direction_numbers(static_cast<int>(d));
-    for (u64 replicate = 0; replicate < setup.replicates; ++replicate) {
-      std::array<u64, 64> directions = plain;
-      Random random(setup.seed, scramble_stream, (replicate << 40) | d);
-      if (scrambled) scramble(directions, random);
-      u64* const column = &table[replicate * table_rows * dimensions + d];
-      for (int bit = 0; bit < 64; ++bit) column[bit * dimensions] = directions[bit];
-      column[64 * dimensions] = scrambled ? random.bits() : 0;
-    }
-  }
   const u64 start = setup.whole("start");
   if (start % cpu_lanes == 0) setup.fast.type = "Walker<" + std::to_string(dimensions) + ">";
-  return {setup.table(std::move(table)), dimensions, start, scrambled ? largest_below_one : 1};
+  return {setup.table(make_table(dimensions, setup.replicates, scrambled, setup.seed)), dimensions, start, scrambled ? largest_below_one : 1};
 }
 
 #endif

@@ -48,7 +48,7 @@ TEST(Run, SharesLongSamplesAndStoresLargeOnes) {
 
 TEST(Plugins, ASamplerAndAFunctionLoadFromOutside) {
   const Ran ran(
-      "plugins: [plugins/weyl.hpp, plugins/walk.hpp]\nsampler: weyl\nsamples: 2^18\ninputs:\n  x: "
+      "plugins: [../experiments/lattice.hpp, plugins/walk.hpp]\nsampler: lattice\nsamples: 2^18\ninputs:\n  x: "
       "uniform()\n  y: uniform()\n"
       "model:\n  w: walk([-2, 3])\noutputs:\n  area: mean(x*y)\n  steps: mean(w.steps)\n  down: "
       "mean(w.ends[0])\n");
@@ -64,10 +64,13 @@ TEST(Plugins, AVectorInputTakesItsItemsBeforeItsParameters) {
   EXPECT_THAT(ran.all("m.value"), Pointwise(DoubleNear(1e-6), Numbers{0.5, 1, 1.5}));
 }
 
-TEST(Plugins, ACopyOfABuiltInShadowsItAndGivesTheSameBits) {
-  const Path copy = source("samplers/sequences/halton.hpp");
-  EXPECT_EQ(Ran(example("borehole"), {"samples=1e5", "plugins=" + copy.string()}).digits(),
-            Ran(example("borehole"), {"samples=1e5"}).digits());
+TEST(Plugins, ACopyOfABuiltInGivesTheSameBitsUnderItsOwnNameOrAnother) {
+  Shell shell;
+  const std::string expected = Ran(example("borehole"), {"samples=1e5"}).digits();
+  for (const std::string name : {"halton", "copy"}) {
+    ASSERT_EQ(shell(fmt::format("sed s/halton/{}/g {} > plugin.hpp", name, source("samplers/sequences/halton.hpp").string())), 0);
+    EXPECT_EQ(Ran(example("borehole"), {"samples=1e5", "sampler=" + name, "plugins=" + shell.path("plugin.hpp").string()}).digits(), expected);
+  }
 }
 
 struct Known {

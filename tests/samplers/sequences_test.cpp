@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "core/kernel/random.hpp"
+#include "tombola/random.hpp"
 #include "tests/support.hpp"
 
 #if defined(TOMBOLA_CURAND)

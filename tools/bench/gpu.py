@@ -3,18 +3,18 @@
 import math
 import subprocess
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import problems
 import torch
+from gpu_library import nvcc
 from measure import CONFIGS, EXPERIMENTS, Bench, Row, agree, agree_as_shares, rate
+from compiling import compiled
 
 
 def borehole(bench: Bench) -> Iterator[Row]:
-    program, source = bench.scratch / "borehole", Path(__file__).parent / "cuda" / "borehole.cu"
-    subprocess.run(["nvcc", "-O3", "-arch=native", source, "-lcurand", "-o", program], check=True)
+    program = compiled(bench.tombola.parent, "borehole.cu", [*nvcc(), "-lcurand"])
     printed = subprocess.run([program], check=True, capture_output=True, text=True).stdout
     theirs, mean = map(float, printed.split())
     ours = bench.run(CONFIGS / "borehole.yaml", samples=2**36)

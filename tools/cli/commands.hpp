@@ -20,6 +20,7 @@ struct Options {
   std::string output;
   std::vector<std::string> overrides;
   std::vector<std::string> sweeps;
+  std::vector<std::string> calls;
   std::string device = "auto";
   int threads = 0;
   std::string checkpoint = "60s";
@@ -41,6 +42,8 @@ int export_command(const Options& options);
 int list_command(const Options& options);
 int help_command(const Options& options);
 int doctor_command(const Options& options);
+int new_command(const Options& options);
+int verify_command(const Options& options);
 
 /// To standard output, and to standard error with a line end.
 void print(std::string_view text);

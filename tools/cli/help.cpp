@@ -13,7 +13,8 @@ std::string entry_text(const ManualEntry& entry) {
   std::vector<TextRow> rows;
   rows.reserve(entry.parameters.size());
   for (const auto& [name, about] : entry.parameters) rows.push_back({name, about});
-  return rows.empty() ? text : text + "\n" + aligned(rows, 2);
+  if (!rows.empty()) text += "\n" + aligned(rows, 2);
+  return entry.examples.empty() ? text : text + "\nFor example:\n  " + joined(entry.examples, "\n  ") + "\n";
 }
 
 }  // namespace

@@ -119,6 +119,14 @@ class CommandLine {
             })
         ->add_option("NAME", options_.name, "What to explain, or a plugin's header");
     command("doctor", "Describe this machine's compiler, GPU and cache", doctor_command);
+
+    CLI::App* const start = command("new", "Write a working start for an experiment or a plugin", new_command);
+    start->add_option("KIND", options_.kind, "experiment, sampler, input or function")->required();
+    start->add_option("NAME", options_.name, "Its name, and that of its files")->required();
+    CLI::App* const verify = command("verify", "Check that a plugin keeps the contract's rules", verify_command);
+    verify->add_option("PLUGIN", options_.name, "A plugin's header, or the name of a built-in")->required();
+    verify->add_option("--call", options_.calls, "A call to check, in place of the manifest's examples")
+        ->type_name("FORMULA")->allow_extra_args(false);
   }
 
   [[noreturn]] void explain(const CLI::ParseError& error, const std::string& first_word) const {

@@ -1,5 +1,6 @@
 #include "core/backend/cpu/cpu_engine.hpp"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sleef.h>
 #include <unistd.h>
@@ -19,6 +20,13 @@ constexpr u64 most_private_words = 1 << 22;
 constexpr std::size_t stack_bytes = 256 << 20;
 
 using Fold = void (*)(const void* arguments, const Launch* launch, u64 task);
+
+/// Kernels find SLEEF in this process, even if that loaded tombola privately, as a module.
+void offer_sleef() {
+  Dl_info found{};
+  if (dladdr(reinterpret_cast<void*>(&Sleef_exp_u10), &found) != 0)
+    dlopen(found.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+}
 
 /// A thread with a large stack, which std::thread cannot give.
 class Worker {
@@ -49,8 +57,7 @@ class Worker {
 class CpuEngine : public Engine {
  public:
   CpuEngine(int threads, const Program& program) : program_(&program) {
-    // Kernels find SLEEF in this process. Using it here keeps the linker from dropping it.
-    [[maybe_unused]] static const volatile double keeps_sleef = Sleef_exp_u10(threads);
+    offer_sleef();
     const Library library = load_library(program.unit, Purpose::kernel, "tombola_fold");
     fold_ = reinterpret_cast<Fold>(library.entry);
     effort = library.effort;

@@ -87,8 +87,8 @@ std::string compile(const Unit& unit, std::vector<std::string> command) {
   write_file(source, unit.source);
   command.insert(command.end(),
                  {"-I", folder.path(), "-include", folder.path() / "tombola/plugin.hpp"});
-  for (const std::string& header : unit.plugin_headers)
-    command.insert(command.end(), {"-include", header});
+  for (const PluginHeader& header : unit.plugin_headers)
+    command.insert(command.end(), {"-include", header.path});
   command.insert(command.end(), {source, "-o", library});
   if (!run_program(command, log)) fail_to_compile(unit, command[0], read_file(log, 1 << 30));
   return read_file(library, 1 << 30);

@@ -28,8 +28,8 @@ std::string compile(const Unit& unit, std::vector<std::string> options) {
   const std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, DestroyProgram> program(raw);
 
   options.emplace_back("--pre-include=tombola/plugin.hpp");
-  for (const std::string& header : unit.plugin_headers)
-    options.push_back("--pre-include=" + header);
+  for (const PluginHeader& header : unit.plugin_headers)
+    options.push_back("--pre-include=" + header.path);
   if (const Path headers = cuda::toolkit_headers(); !headers.empty()) {
     options.insert(options.end(), {"-I" + headers.string(), "-I" + (headers / "cccl").string()});
   }

@@ -2,7 +2,7 @@
 // `W` is u32 for one sample, or Word for the samples in flight; both give the same bits.
 #pragma once
 
-#include "core/kernel/lanes.hpp"
+#include "tombola/detail/scalar.hpp"
 
 namespace tombola {
 
@@ -146,34 +146,34 @@ TOMBOLA_INLINE void falling_draws(RandomWords<W>& random, F use) {
   }
 }
 
-/// One sample's own stream of random numbers. It may be drawn from as often as is wanted.
-class Random {
- public:
-  TOMBOLA_INLINE Random(u64 seed, u32 stream, u64 sample) : words_(seed, stream, sample) {}
-
-  /// 64 random bits.
-  TOMBOLA_INLINE u64 bits() {
-    const u64 low = words_.word();
-    return low | (widen(words_.word()) << 32);
-  }
-
-  /// A number strictly between 0 and 1.
-  TOMBOLA_INLINE double uniform() {
-    const u32 first = words_.word();
-    return unit_interval(first, words_.word());
-  }
-
-  /// A whole number from 0 to n - 1, each exactly as likely (Lemire 2019).
-  TOMBOLA_INLINE u64 below(u64 n) {
-    u64 x = bits();
-    if (x * n < n) {
-      while (x * n < (0 - n) % n) x = bits();
+/// Calls `use(i, j)` for i from 1 to n - 1, with j uniform from 0 to i.
+template <class F> TOMBOLA_INLINE void rising_draws(RandomWords<u32>& random, u32 n, F use) {
+  u32 i = 1;
+  const auto in_batches_of = [&](auto batch, u32 end) __attribute__((always_inline)) {
+    while (i < end) {
+      u32 product = 1;
+      TOMBOLA_UNROLL(9)
+      for (u32 k = 0; k < batch.value; ++k) product *= k < n - i ? i + k + 1 : 1;
+      u32 word = random.word_for(product);
+      TOMBOLA_UNROLL(9)
+      for (u32 k = 0; k < batch.value; ++k) {
+        if (k < n - i) use(i + k, take(word, i + k + 1));
+      }
+      i += batch.value;
     }
-    return multiply_high(x, n);
-  }
+  };
+  // Every product is under 2^24.
+  in_batches_of(Constant<9>(), lesser(n, 2U));
+  in_batches_of(Constant<4>(), lesser(n, 62U));
+  in_batches_of(Constant<3>(), lesser(n, 254U));
+  in_batches_of(Constant<2>(), lesser(n, 4094U));
+  in_batches_of(Constant<1>(), n);
+}
 
- private:
-  RandomWords<u32> words_;
-};
+/// Coordinate `dimension` of a pseudo-random point. Neighbouring dimensions share a block.
+TOMBOLA_INLINE double random_coordinate(u64 seed, u64 sample, int dimension) {
+  const auto words = RandomWords<u32>(seed, coordinate_stream, sample).block(dimension / 2);
+  return dimension % 2 == 0 ? unit_interval(words.a, words.b) : unit_interval(words.c, words.d);
+}
 
 }  // namespace tombola

@@ -1,14 +1,17 @@
-// Whole-number types, and the one-lane forms of the operations that lanes.hpp has for many.
+// Whole-number types, and the one-lane forms of the operations that kernels have for many lanes.
 // Kernel headers include no library header: each would cost every experiment compile time.
 #pragma once
 
 #if defined(__CUDACC_RTC__)
+#define TOMBOLA_FUNCTION __device__ inline
 #define TOMBOLA_INLINE __device__ __forceinline__
 #define TOMBOLA_OUTLINE __device__ __noinline__ inline
 #elif defined(__CUDACC__)
+#define TOMBOLA_FUNCTION __host__ __device__ inline
 #define TOMBOLA_INLINE __host__ __device__ __forceinline__
 #define TOMBOLA_OUTLINE __host__ __device__ __noinline__ inline
 #else
+#define TOMBOLA_FUNCTION inline
 #define TOMBOLA_INLINE inline __attribute__((always_inline))
 #define TOMBOLA_OUTLINE inline __attribute__((noinline))
 #endif
@@ -29,9 +32,19 @@ using u64 = unsigned long;
 using i64 = long;
 static_assert(sizeof(u64) == 8, "tombola needs a platform where long has 64 bits");
 
+#if defined(__CUDACC__)
+inline constexpr bool on_gpu = true;
+#else
+inline constexpr bool on_gpu = false;
+#endif
+
 /// The samples that a CPU thread has in flight. Several vectors' worth, since one alone would spend
 /// most of its time waiting for the last operation.
 inline constexpr int cpu_lanes = 16;
+
+template <u32 Value> struct Constant {
+  static constexpr u32 value = Value;
+};
 
 template <class A, class B> inline constexpr bool same_type = false;
 template <class A> inline constexpr bool same_type<A, A> = true;
@@ -71,8 +84,13 @@ template <class W> struct WordProduct {
   W low;
 };
 TOMBOLA_INLINE WordProduct<u32> multiply_words(u32 a, u32 b) {
+#if defined(__CUDA_ARCH__)
+  // One instruction, where a product of 64 bits by a constant takes two.
+  return {__umulhi(a, b), a * b};
+#else
   const u64 product = static_cast<u64>(a) * b;
   return {static_cast<u32>(product >> 32), static_cast<u32>(product)};
+#endif
 }
 TOMBOLA_INLINE u32 low32(u64 x) { return static_cast<u32>(x); }
 TOMBOLA_INLINE u64 widen(u32 x) { return x; }

@@ -6,7 +6,7 @@
 // the halves are short. A last keyed swap of 0 and 1 makes odd and even equally likely.
 #pragma once
 
-#include "core/kernel/random.hpp"
+#include "tombola/random.hpp"
 
 namespace tombola {
 
@@ -61,6 +61,28 @@ template <class B, class Key> TOMBOLA_INLINE B feistel(const FeistelGrid& grid, 
   return select(x < B(2), x ^ swap, x);
 }
 
+/// What the permutation sends to `x`.
+template <class Key> TOMBOLA_INLINE u64 inverse_feistel(const FeistelGrid& grid, Key key, u64 x) {
+  if (x < 2 && grid.size > 1) x ^= key(most_feistel_rounds) & 1;
+  const u32 column_mask = (1U << grid.column_bits) - 1;
+  do {
+    u32 row = low32(x >> grid.column_bits);
+    u32 column = low32(x) & column_mask;
+    TOMBOLA_UNROLL(6)
+    for (int round = most_feistel_rounds - 2; round >= 0; round -= 2) {
+      if (round >= grid.rounds) continue;
+      column -= feistel_hash(row, key(round + 1)) >> (32 - grid.column_bits);
+      column &= column_mask;
+      const u32 added = multiply_words(feistel_hash(column, key(round)), grid.rows).high;
+      row = row < added ? row + grid.rows - added : row - added;
+    }
+    x = (widen(row) << grid.column_bits) | column;
+  } while (x >= grid.size);
+  return x;
+}
+
+inline constexpr u64 most_packed = 16;
+
 /// A uniformly random permutation of up to 16 items, 4 bits each, for sizes where a walk round
 /// 256 cells would be slow. `below(k)` draws a number below k.
 template <class F> TOMBOLA_INLINE u64 packed_permutation(int n, F below) {
@@ -81,7 +103,7 @@ class KeyedPermutation {
   TOMBOLA_INLINE KeyedPermutation(u64 n, u64 seed, u64 name) : grid_(feistel_grid(n)) {
     Random random(seed, scramble_stream, name);
     rotation_ = random.below(n);
-    if (n <= 16) {
+    if (n <= most_packed) {
       packed_ = packed_permutation(static_cast<int>(n), [&](int k) { return random.below(k); });
       return;
     }
@@ -91,7 +113,7 @@ class KeyedPermutation {
 
   TOMBOLA_INLINE u64 operator()(u64 x) const {
     const auto key = [&](int k) { return low32(packed_ + k * ((packed_ >> 32) | 1)); };
-    x = rotation_ + (grid_.size <= 16 ? (packed_ >> (4 * x)) & 15 : feistel(grid_, key, x));
+    x = rotation_ + (grid_.size <= most_packed ? (packed_ >> (4 * x)) & 15 : feistel(grid_, key, x));
     return x < grid_.size ? x : x - grid_.size;
   }
 

@@ -1,0 +1,53 @@
+#include "tombola/experiment.hpp"
+
+#include <mutex>
+
+#include "core/results/public_fields.hpp"
+#include "core/run/job.hpp"
+
+namespace tombola {
+namespace {
+
+Output output_of(const Result& result) {
+  std::vector<Field> fields = public_fields(result);
+  if (const Field* const kept = result.find("values")) fields.push_back(*kept);
+  Output output;
+  for (const Field& field : fields) {
+    if (const auto* const texts = std::get_if<std::vector<std::string>>(&field.items)) {
+      output.texts[field.name] = *texts;
+      continue;
+    }
+    if (const auto* const counts = std::get_if<std::vector<u64>>(&field.items))
+      output.counts[field.name] = *counts;
+    std::vector<double>& numbers = output.numbers[field.name];
+    for (std::size_t i = 0; i < field.size(); ++i) numbers.push_back(field.number(i));
+  }
+  return output;
+}
+
+}  // namespace
+
+Results run_experiment(const std::filesystem::path& file, const RunSettings& settings) {
+  // HDF5 is not safe to use from several threads.
+  static std::mutex mutex;
+  const std::scoped_lock turn(mutex);
+  if (settings.threads < 0) fail({}, "threads must not be negative");
+  Results results;
+  const JobResult done =
+      run_job({.file = file,
+               .overrides = settings.set,
+               .device = settings.device,
+               .threads = settings.threads,
+               .save = !settings.output.empty(),
+               .output = settings.output,
+               .tell = [&](const std::string& message) { results.warnings.push_back(message); }});
+  if (done.invalid) throw std::runtime_error(results.warnings.back());
+  const Outcome& outcome = done.outcomes.front();
+  results.samples = outcome.samples;
+  results.stopped_by = outcome.stopped_by;
+  results.device = outcome.device;
+  for (const Result& result : outcome.outputs) results.outputs[result.name] = output_of(result);
+  return results;
+}
+
+}  // namespace tombola

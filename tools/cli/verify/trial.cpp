@@ -1,0 +1,159 @@
+#include "tools/cli/verify/trial.hpp"
+
+#include <algorithm>
+#include <boost/math/special_functions/gamma.hpp>
+#include <cmath>
+#include <numeric>
+
+#include "core/backend/cuda/cuda.hpp"
+#include "core/results/json.hpp"
+#include "core/support/text.hpp"
+
+namespace tombola::cli {
+namespace {
+
+constexpr u64 compared_samples = 2048;
+
+Value part_of(const Value& rows, u64 first, u64 count) {
+  const auto start = rows.items.begin() + static_cast<i64>(first) * rows.shape.columns;
+  return {Shape::matrix(static_cast<i64>(count), rows.shape.columns),
+          {start, start + static_cast<i64>(count) * rows.shape.columns}};
+}
+
+}  // namespace
+
+void Subject::judge(std::string rule, std::string trouble) {
+  verdicts.push_back({std::move(rule), trouble.empty() ? Verdict::Kind::kept : Verdict::Kind::broken,
+                      std::move(trouble)});
+}
+
+void Subject::skip(std::string rule, std::string why) {
+  verdicts.push_back({std::move(rule), Verdict::Kind::skipped, std::move(why)});
+}
+
+Experiment Subject::experiment(std::string yaml) const {
+  for (std::size_t at = yaml.find("CALL"); at != std::string::npos; at = yaml.find("CALL", at + call.size()))
+    yaml.replace(at, 4, call);
+  if (!plugin->built_in) yaml += fmt::format("plugins: [{}]\n", json_text(plugin->source->name));
+  return parse_experiment(std::move(yaml), "verify");
+}
+
+Trial::Trial(const Subject& subject, const Experiment& experiment)
+    : plan_(make_plan(experiment)),
+      device_(choose_device(subject.plugin->has_trait("gpu_only") ? "gpu" : "cpu", 0)),
+      replayer_(*plan_, device_) {}
+
+const Variable& Trial::variable(const std::string& name) const {
+  return *std::ranges::find(plan_->variables, name, &Variable::name);
+}
+
+Trial& Trial::watch(NodeId node) {
+  nodes_.push_back(node);
+  return *this;
+}
+
+Trial& Trial::watch(const std::string& name) {
+  const Term& term = variable(name).term;
+  if (!term.record) return watch(term.node);
+  for (const std::string& field : term.record->names()) watch(term.record->field(field, {}).node);
+  return *this;
+}
+
+Value Trial::rows(u64 first, u64 count) { return rows(replayer_, first, count); }
+
+Value Trial::rows(Replayer& replayer, u64 first, u64 count) const {
+  const Recording parts = replayer.replay(nodes_, first, count);
+  Value all{Shape::matrix(static_cast<i64>(count), 0), {}};
+  for (const Value& part : parts) all.shape.columns += part.shape.columns;
+  for (i64 row = 0; row < all.shape.rows; ++row) {
+    for (const Value& part : parts) {
+      const auto start = part.items.begin() + row * part.shape.columns;
+      all.items.insert(all.items.end(), start, start + part.shape.columns);
+    }
+  }
+  return all;
+}
+
+std::string Trial::trouble_in_replay() {
+  const Value forwards = rows(0, compared_samples);
+  for (u64 end = compared_samples, count = 1; end > 0; end -= count) {
+    count = std::min(end, 2 * count + 1);
+    std::string trouble = difference(part_of(forwards, end - count, count), rows(end - count, count),
+                                     end - count, "at first", "when it is replayed");
+    if (!trouble.empty()) return trouble + "; keep nothing from one call to the next";
+  }
+  return "";
+}
+
+void Trial::check_replay_and_devices(Subject& subject) {
+  subject.judge("replay in any order", trouble_in_replay());
+  const std::string rule = "CPU against GPU";
+  if (device_.gpu) return subject.skip(rule, "it runs only on a GPU");
+  try {
+    if (const Device gpu = choose_device("auto", 0); gpu.gpu) {
+      // Their libraries round differently, which now and then sends a sample down another branch.
+      Replayer there(*plan_, gpu);
+      return subject.judge(rule, difference(rows(0, compared_samples), rows(there, 0, compared_samples),
+                                            0, "on the CPU", "on the GPU", 1e-9, 0.001));
+    }
+    if (!nvrtc_version()) return subject.skip(rule, "there is no GPU, and no NVRTC");
+    compile_for_gpu(Recorder(*plan_, nodes_, Role::replay, 1).program().unit, {80, 0});
+    subject.skip(rule, "there is no GPU, but it compiles for one");
+  } catch (const Error& error) {
+    if (error.status() != ExitStatus::wrong_input) throw;
+    subject.judge(rule, error.cause());
+  }
+}
+
+std::string difference(const Value& a, const Value& b, u64 first_sample, std::string_view first,
+                       std::string_view second, double tolerance, double allowed) {
+  std::string example;
+  double rows = 0;
+  for (i64 at = 0; at < a.shape.size(); ++at) {
+    const double x = a.items[at];
+    const double y = b.items[at];
+    if (x == y || (std::isnan(x) && std::isnan(y)) ||
+        (std::isfinite(x) && std::fabs(x - y) <= tolerance * std::max(1.0, std::fabs(x))))
+      continue;
+    if (rows++ == 0) {
+      example = fmt::format("item {} of sample {} is {} {}, and {} {}", at % a.shape.columns,
+                            first_sample + at / a.shape.columns, number_text(x), first, number_text(y), second);
+    }
+    at += a.shape.columns - 1 - at % a.shape.columns;
+  }
+  return rows > allowed * static_cast<double>(a.shape.rows) ? example : "";
+}
+
+std::string first_outside(const Value& rows, u64 first_sample, const std::function<bool(double)>& fits) {
+  const i64 at = std::ranges::find_if_not(rows.items, fits) - rows.items.begin();
+  if (at == rows.shape.size()) return "";
+  return fmt::format("item {} of sample {} is {}", at % rows.shape.columns,
+                     first_sample + at / rows.shape.columns, number_text(rows.items[at]));
+}
+
+std::string unevenness(const std::vector<double>& counts, const std::vector<double>& expected,
+                       std::string_view what, double slack) {
+  // Cells that expect few are pooled with the next.
+  double statistic = 0;
+  double cells = 0;
+  double seen = 0;
+  double due = 0;
+  for (std::size_t k = 0; k < counts.size(); ++k) {
+    seen += counts[k];
+    due += expected[k];
+    if (due < 20) continue;
+    statistic += (seen - due) * (seen - due) / due;
+    ++cells;
+    seen = due = 0;
+  }
+  if (cells < 2 || boost::math::gamma_q((cells - 1) / 2, statistic / slack / 2) > 1e-7) return "";
+  return fmt::format("{} do not occur as often as they should: chi-square is {:.0f}, where about {} is due",
+                     what, statistic, cells - 1);
+}
+
+std::string unevenness(const std::vector<double>& counts, std::string_view what, double slack) {
+  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+  return unevenness(counts, std::vector(counts.size(), total / static_cast<double>(counts.size())), what, slack);
+}
+
+}  // namespace tombola::cli

@@ -45,7 +45,18 @@ if(TOMBOLA_MPI AND OPEN_MPI_FOUND)
     COMPILE_OPTIONS "${mpi_options}" COMPILE_DEFINITIONS "TOMBOLA_MPI;OMPI_SKIP_MPICXX")
 endif()
 
+# Each folder's sources are compiled as one, which takes a third of the time.
+function(tombola_join_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+endfunction()
+
 add_library(tombola_core STATIC ${core_sources} ${cuda_sources} "${embedded_source}" "${built_in_source}")
+tombola_join_folders(tombola_core ${core_sources})
 set_target_properties(tombola_core PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(tombola_core
   PUBLIC tombola_options fmt::fmt Threads::Threads
@@ -54,4 +65,7 @@ target_link_libraries(tombola_core
 
 file(GLOB cli_sources CONFIGURE_DEPENDS tools/cli/*.cpp tools/cli/verify/*.cpp)
 add_executable(tombola ${cli_sources})
-target_link_libraries(tombola PRIVATE tombola_core Boost::headers CLI11::CLI11)
+# CLI11 is large, and so has a unit to itself.
+list(FILTER cli_sources EXCLUDE REGEX "main.cpp$")
+tombola_join_folders(tombola ${cli_sources})
+target_link_libraries(tombola PRIVATE tombola_core Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -5,7 +5,7 @@ file(GLOB embedded_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      core/kernel/*.hpp core/kernel/standard/* core/outputs/*kernel.hpp core/plugin/setup.hpp
      include/tombola/plugin.hpp include/tombola/random.hpp include/tombola/detail/*.hpp samplers/common/*.hpp)
 list(APPEND embedded_headers ${plugin_headers})
-file(GLOB resources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" tools/cli/templates/*)
+file(GLOB resources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" core/report/*.css tools/cli/templates/*)
 
 set(embedded_source "${PROJECT_BINARY_DIR}/generated/embedded.cpp")
 set(embedded_paths ${embedded_headers} ${resources})

@@ -28,7 +28,8 @@ inline std::uint64_t mirrored(std::uint64_t index) {
 inline double coordinate(Point point, int dimension, double a, double fold) {
   std::uint64_t fraction = mirrored(point.index);
   auto power = static_cast<std::uint64_t>(a);
-  for (int left = dimension; left != 0; left /= 2, power *= power) fraction *= left % 2 == 1 ? power : 1;
+  for (int left = dimension; left != 0; left /= 2, power *= power)
+    fraction *= left % 2 == 1 ? power : 1;
   fraction += Random(point.seed, dimension, point.replicate).bits();
   if (fold != 0) fraction = 2 * (fraction >> 63 == 0 ? fraction : ~fraction);
   // The middle of one of 2^52 cells, so never 0 or 1.

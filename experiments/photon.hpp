@@ -45,7 +45,8 @@ inline void call(Random& random, double thickness, double albedo, double anisotr
       (depth < 0 ? reflected : transmitted) = weight;
       return;
     }
-    absorbed[static_cast<int>(std::fmin(depth / thickness * layers, layers - 1))] += weight * (1 - albedo);
+    absorbed[static_cast<int>(std::fmin(depth / thickness * layers, layers - 1))] +=
+        weight * (1 - albedo);
     weight *= albedo;
     if (weight < 0.01) weight = random.uniform() < 0.1 ? 10 * weight : 0;
 

@@ -41,6 +41,7 @@ Results run_experiment(const std::filesystem::path& file, const RunSettings& set
                .save = !settings.output.empty(),
                .output = settings.output,
                .tell = [&](const std::string& message) { results.warnings.push_back(message); }});
+  if (done.unsaved) throw Error(*done.unsaved);
   if (done.invalid) throw std::runtime_error(results.warnings.back());
   const Outcome& outcome = done.outcomes.front();
   results.samples = outcome.samples;

@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 file(GLOB test_sources CONFIGURE_DEPENDS *.cpp core/*.cpp experiments/*.cpp library/*.cpp samplers/*.cpp tools/*.cpp)
 add_executable(tombola_tests ${test_sources})
+tombola_join_folders(tombola_tests ${test_sources})
 target_link_libraries(tombola_tests PRIVATE tombola_core tombola::tombola GTest::gtest_main GTest::gmock Boost::headers
                       HDF5::HDF5 nlohmann_json::nlohmann_json)
 target_compile_definitions(tombola_tests PRIVATE "TOMBOLA_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
@@ -39,3 +40,15 @@ set(TOMBOLA_TEST_CACHE "${PROJECT_BINARY_DIR}/test-cache" CACHE PATH "The tests'
 include(GoogleTest)
 gtest_discover_tests(tombola_tests DISCOVERY_MODE PRE_TEST
                      PROPERTIES ENVIRONMENT "TOMBOLA_CACHE=${TOMBOLA_TEST_CACHE}")
+
+# These need the Python tools that tools/setup --python installs.
+set(python "${PROJECT_BINARY_DIR}/venv/bin/python")
+if(EXISTS "${python}")
+  file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+  foreach(file IN LISTS python_tests)
+    get_filename_component(name "${file}" NAME_WE)
+    add_test(NAME "Python.${name}" COMMAND "${python}" -m pytest -q "${file}" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    set_tests_properties("Python.${name}" PROPERTIES COST 100 ENVIRONMENT "TOMBOLA_CACHE=${TOMBOLA_TEST_CACHE}"
+                         ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${PROJECT_BINARY_DIR}")
+  endforeach()
+endif()

@@ -14,9 +14,27 @@ namespace {
 constexpr std::size_t largest_file = 16 << 20;
 constexpr std::uint64_t most_replicates = 4096;
 
+constexpr auto keys = std::to_array<ExperimentKey>({
+    {"title", "Text that names the experiment."},
+    {"sampler", "How the inputs' space is visited."},
+    {"samples", "The total over all replicates, such as 2^24 or 1e9; with stop, a ceiling."},
+    {"replicates", "Independent scramblings, up to 4,096."},
+    {"seed", "A whole number from 0 to 2^64 - 1."},
+    {"precision", "Of the model's arithmetic."},
+    {"stop", "When to stop before the samples run out."},
+    {"invalid", "Whether invalid samples make the run fail."},
+    {"plugins", "C++ headers, relative to this file."},
+    {"data", "Names with formulas that are computed once."},
+    {"inputs", "Names with one draw each."},
+    {"correlations", "A list of [a, b, rho] over scalar inputs."},
+    {"model", "Names with formulas that are computed for each sample."},
+    {"outputs", "Names with one reducer each."},
+});
+
 std::vector<std::string> top_keys() {
-  return {"title",   "sampler", "samples", "replicates", "seed",         "precision", "stop",
-          "invalid", "plugins", "data",    "inputs",     "correlations", "model",     "outputs"};
+  std::vector<std::string> names;
+  for (const ExperimentKey& key : keys) names.emplace_back(key.name);
+  return names;
 }
 constexpr std::array sections{"data", "inputs", "model"};
 
@@ -127,10 +145,11 @@ std::vector<Correlation> correlations_of(const Tree& tree) {
 Tree& place_of(Tree& root, const std::string& name, const Position& position) {
   std::vector<std::string> known = top_keys();
   if (std::ranges::count(known, name) > 0) return root.entry(name, position);
-  if (name.starts_with("stop.")) {
-    Tree& stop = root.entry("stop", position);
-    stop.require_mapping("stop");
-    return stop.entry(name.substr(5), position);
+  for (const std::string key : {"stop", "data", "inputs", "model", "outputs"}) {
+    if (!name.starts_with(key + ".")) continue;
+    Tree& mapping = root.entry(key, position);
+    mapping.require_mapping(key);
+    return mapping.entry(name.substr(key.size() + 1), position);
   }
   for (const char* const section : sections) {
     Tree* const entries = root.find(section);
@@ -172,6 +191,8 @@ void check_names_differ(const Experiment& experiment) {
 
 }  // namespace
 
+std::span<const ExperimentKey> experiment_keys() { return keys; }
+
 double read_duration(std::string_view text, std::string_view what, const Position& position) {
   const std::size_t split = text.find_last_of("0123456789.") + 1;
   const std::optional<double> number = read_number(text.substr(0, split));
@@ -185,7 +206,10 @@ double read_duration(std::string_view text, std::string_view what, const Positio
 }
 
 Experiment read_experiment(const Path& file, const std::vector<std::string>& overrides) {
-  return parse_experiment(decoded_text(read_file(file, largest_file), file), file, overrides);
+  const Path name = file == "-" ? "stdin" : file;
+  return parse_experiment(
+      decoded_text(read_file(file == "-" ? "/dev/stdin" : file, largest_file), name), name,
+      overrides);
 }
 
 Experiment parse_experiment(std::string text, const Path& file,

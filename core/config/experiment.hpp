@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -62,6 +63,13 @@ struct Experiment {
   Path resolve(const std::string& path) const { return file.parent_path() / path; }
 };
 
+struct ExperimentKey {
+  std::string_view name;
+  std::string_view about;
+};
+std::span<const ExperimentKey> experiment_keys();
+
+/// The file - is standard input, whose paths are relative to the current folder.
 Experiment read_experiment(const Path& file, const std::vector<std::string>& overrides = {});
 /// The same for text that is already in hand; `file` names it and anchors its paths.
 Experiment parse_experiment(std::string text, const Path& file,

@@ -36,6 +36,10 @@ struct Value {
 using SharedValue = std::shared_ptr<const Value>;
 
 /// The most items that an array held in memory may have.
+#if defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+inline constexpr i64 most_items = i64{1} << 14;  // Or a fuzzer would spend its time filling arrays.
+#else
 inline constexpr i64 most_items = i64{1} << 28;
+#endif
 
 }  // namespace tombola

@@ -3,8 +3,8 @@
 
 #include "core/kernel/arrays.hpp"
 #include "core/kernel/launch.hpp"
-#include "tombola/random.hpp"
 #include "core/kernel/words.hpp"
+#include "tombola/random.hpp"
 
 #if !defined(TOMBOLA_SHARED_WORDS)
 #define TOMBOLA_SHARED_WORDS 0

@@ -128,8 +128,7 @@ std::vector<double> HistogramAxis::edges() const {
   const auto [low, high] = range_.value();
   std::vector<double> edges(bins_ + 1);
   for (i64 k = 0; k <= bins_; ++k)
-    edges[k] =
-        even_edge(low, high - low, static_cast<double>(k), static_cast<double>(bins_));
+    edges[k] = even_edge(low, high - low, static_cast<double>(k), static_cast<double>(bins_));
   return edges;
 }
 

@@ -11,7 +11,7 @@
 namespace tombola {
 namespace {
 
-constexpr double most_bytes = 1e9;
+constexpr double most_kept_bytes = 1e9;
 
 class Keep : public Reducer {
  public:
@@ -23,7 +23,7 @@ class Keep : public Reducer {
       fail(request.arguments["where"].position,
            "keep stores whole samples, so where= must be a single condition");
     }
-    const double most = std::floor(most_bytes / 8 / static_cast<double>(item_count()));
+    const double most = std::floor(most_kept_bytes / 8 / static_cast<double>(item_count()));
     const Formula* const limit = request.arguments.find("limit");
     limit_ = limit != nullptr ? request.lowering.whole_number(*limit, "limit", 1, 0x1p53)
                               : std::lround(std::min(1e6, most));

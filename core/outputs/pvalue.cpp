@@ -37,9 +37,27 @@ class PValue : public Reducer {
     } else {
       wire_adjusted(request, x);
     }
+    choose_null_statistics(graph, x);
   }
 
  private:
+  /// The first few items; or, where p-values are adjusted, the greatest, which they are judged by.
+  void choose_null_statistics(Graph& graph, NodeId x) {
+    constexpr i64 most_plotted = 8;
+    null_observed = observed_.values;
+    if (adjust_ != "none") {
+      x = graph.reduce("maximum", known_items(graph, x));
+      null_observed = {std::ranges::max(without_nan(observed_.values))};
+    }
+    if (graph[wiring.condition].varies)
+      x = graph.map("where", {wiring.condition, x, graph.literal(NAN)});
+    null_observed.resize(std::min<i64>(std::ssize(null_observed), most_plotted));
+    null_statistics =
+        graph[x].shape.rank == 0
+            ? x
+            : graph.gather(graph.flatten(x), graph.counting(std::ssize(null_observed)));
+  }
+
   /// x, with the items that have no observed value out of harm's way.
   NodeId known_items(Graph& graph, NodeId x) const {
     Value known{shape, {}};

@@ -90,6 +90,10 @@ class Reducer {
   bool has_error_bar = false;
   /// Its estimates are constant by construction where the items of these all are.
   std::vector<NodeId> subjects;
+  /// For a test: a vector of a few statistics whose distributions are worth plotting, and their
+  /// observed values.
+  NodeId null_statistics = -1;
+  std::vector<double> null_observed;
 
  protected:
   /// Pairs the arguments with `where=`, item by item, and sets the wiring's items and condition.

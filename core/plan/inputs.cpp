@@ -5,10 +5,10 @@
 
 #include "core/formula/algebra.hpp"
 #include "core/kernel/enumerate.hpp"
-#include "tombola/random.hpp"
 #include "core/plan/distribution.hpp"
 #include "core/plugin/built_in.hpp"
 #include "core/support/text.hpp"
+#include "tombola/random.hpp"
 
 namespace tombola {
 namespace {

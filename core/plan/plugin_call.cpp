@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tombola/random.hpp"
 #include "core/support/text.hpp"
+#include "tombola/random.hpp"
 
 namespace tombola {
 namespace {

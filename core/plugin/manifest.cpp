@@ -227,7 +227,7 @@ Plugin read_manifest(const std::shared_ptr<const Source>& source) {
                                 "summary",    "manual",
                                 "parameters", "checks",
                                 "let",        "arguments",
-                                "lanes", "examples"};
+                                "lanes",      "examples"};
   if (plugin.kind == Plugin::Kind::sampler) {
     keys.insert(keys.end(), {"points", "scrambled_if", "has", "traits"});
   } else if (plugin.kind == Plugin::Kind::input) {

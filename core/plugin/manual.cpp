@@ -23,7 +23,7 @@ ManualEntry manual_entry(const Plugin& plugin) {
                     .usage = usage_of(plugin.name, plugin.signature()),
                     .summary = plugin.summary,
                     .details = plugin.manual,
- .examples = plugin.examples};
+                    .examples = plugin.examples};
   for (const Parameter& parameter : plugin.parameters) {
     entry.parameters.emplace_back(
         parameter.name,

@@ -94,7 +94,8 @@ void Registry::include(const std::string& header, Unit& unit) const {
     unit.plugin_headers.push_back(
         {header,
          {plugin.source, plugin.source->text.find("\ntombola:") + 1},
-         fmt::format("the code of {} does not match its manifest, which promises, in namespace tombola::{},\n      {}",
+         fmt::format("the code of {} does not match its manifest, which promises, in namespace "
+                     "tombola::{},\n      {}",
                      name, plugin.scope(), joined(plugin.declarations(), "\n      ")),
          name + "::"});
   }
@@ -104,7 +105,10 @@ void Registry::include(const std::string& header, Unit& unit) const {
 void* Registry::compile_host_part(const Plugin& plugin, const std::string& definition) {
   void*& entry = host_parts_[definition];
   if (entry != nullptr) return entry;
-  Unit unit{.source = "using namespace tombola;\nextern \"C\" __attribute__((visibility(\"default\")))\n" + definition};
+  Unit unit{
+      .source =
+          "using namespace tombola;\nextern \"C\" __attribute__((visibility(\"default\")))\n" +
+          definition};
   include(plugin.header, unit);
   const Library library = load_library(unit, Purpose::host_part, "tombola_host_part");
   compiled = compiled || library.effort.compiled;

@@ -10,7 +10,7 @@
 namespace tombola {
 namespace {
 
-struct Column {
+struct CsvColumn {
   std::string heading;
   std::function<std::string(std::size_t row)> cell;
 };
@@ -23,7 +23,7 @@ std::string cell_of(const Field& field, std::size_t i) {
 
 /// Rows run over `rows`. A field's other dimensions become columns, and those it lacks repeat it.
 void add_columns(const Field& field, const Result& result, const Dimensions& rows,
-                 std::vector<Column>& columns) {
+                 std::vector<CsvColumn>& columns) {
   std::vector<u64> strides(rows.size());
   u64 spread = 1;
   u64 stride = 1;
@@ -57,7 +57,7 @@ void add_columns(const Field& field, const Result& result, const Dimensions& row
 }
 
 /// Along each dimension that no field labels: the item's number, its rank, or its bin's edges.
-void add_places(const Result& result, const Dimensions& rows, std::vector<Column>& columns) {
+void add_places(const Result& result, const Dimensions& rows, std::vector<CsvColumn>& columns) {
   u64 stride = 1;
   for (const Dimension& dimension : rows) stride *= std::max<u64>(dimension.size, 1);
   for (const Dimension& dimension : rows) {
@@ -84,14 +84,14 @@ void add_places(const Result& result, const Dimensions& rows, std::vector<Column
   }
 }
 
-std::pair<std::vector<Column>, u64> columns_of(const Result& result) {
+std::pair<std::vector<CsvColumn>, u64> csv_columns(const Result& result) {
   const std::map<std::string, std::string> leading{
       {"histogram", "slots"}, {"sensitivity", "first"}, {"keep", "values"}};
   Dimensions rows =
       result[leading.contains(result.kind) ? leading.at(result.kind) : "value"].dimensions;
   if (result.kind == "shortest_interval") rows.pop_back();
   if (result.kind == "keep") rows.resize(1);
-  std::vector<Column> columns;
+  std::vector<CsvColumn> columns;
   add_places(result, rows, columns);
   std::vector<const Field*> fields;
   for (const Field& field : result.fields) {
@@ -105,7 +105,7 @@ std::pair<std::vector<Column>, u64> columns_of(const Result& result) {
     if (!is_spare) fields.insert(is_label ? fields.begin() : fields.end(), &field);
   }
   for (const Field* const field : fields) add_columns(*field, result, rows, columns);
-  for (Column& column : columns) {
+  for (CsvColumn& column : columns) {
     if (column.heading == "slots" && result.kind == "histogram") column.heading = "count";
   }
   u64 count = 1;
@@ -135,7 +135,7 @@ std::string output_csv(std::span<const Outcome> outcomes, const std::string& out
     if (result == outcome.outputs.end())
       fail({}, "there is no output '{}'{}", printable(output),
            suggestion(output, names, "outputs"));
-    auto [columns, rows] = columns_of(*result);
+    auto [columns, rows] = csv_columns(*result);
     for (auto swept = outcome.set.rbegin(); swept != outcome.set.rend(); ++swept) {
       const std::string& value = swept->second;
       columns.insert(columns.begin(), {swept->first, [&value](std::size_t) {
@@ -143,7 +143,7 @@ std::string output_csv(std::span<const Outcome> outcomes, const std::string& out
                                        }});
     }
     std::vector<std::string> cells;
-    for (const Column& column : columns) cells.push_back(csv_text(column.heading));
+    for (const CsvColumn& column : columns) cells.push_back(csv_text(column.heading));
     const std::string header = joined(cells, ",") + "\n";
     if (first_header.empty()) text = first_header = header;
     if (header != first_header)

@@ -24,14 +24,14 @@ bool is_coordinate(const Field& field) {
   return field.dimensions.size() == 1 && std::ranges::count(names, field.name) > 0;
 }
 
-std::vector<Field> read_group(hid_t group, const std::string& prefix) {
+std::vector<Field> fields_under(hid_t group, const std::string& prefix) {
   std::vector<Field> fields;
   for (const std::string& name : hdf5::members(group)) {
     const Handle member = hdf5::open(group, name);
     if (H5Iget_type(member) == H5I_DATASET && hdf5::has_attribute(member, "dimensions")) {
       fields.push_back(read_field(member, prefix + name));
     } else if (H5Iget_type(member) == H5I_GROUP && prefix.empty()) {
-      std::ranges::move(read_group(member, name + "/"), std::back_inserter(fields));
+      std::ranges::move(fields_under(member, name + "/"), std::back_inserter(fields));
     }
   }
   return fields;
@@ -122,7 +122,7 @@ Field read_field(hid_t dataset, const std::string& name) {
   return field;
 }
 
-std::vector<Field> read_fields(hid_t group) { return read_group(group, ""); }
+std::vector<Field> read_fields(hid_t group) { return fields_under(group, ""); }
 
 void write_results(hid_t parent, const std::string& name, const std::vector<Result>& results) {
   const Handle all = hdf5::make_group(parent, name);

@@ -87,7 +87,8 @@ std::string hash_of_fields(const std::vector<Result>& results) {
   for (const Result& result : results) {
     for (const Field& field : result.fields) {
       std::string all = result.name + " " + result.kind + " " + field.name;
-      for (const Dimension& dimension : field.dimensions) all += fmt::format(" {}", dimension.size);
+      for (const Dimension& dimension : field.dimensions)
+        all += fmt::format(" {} {}", dimension.name, dimension.size);
       std::visit(
           [&]<class T>(const std::vector<T>& items) {
             if constexpr (std::is_same_v<T, std::string>) {
@@ -142,6 +143,22 @@ std::string state_hash(const State& state, const Result& accumulators) {
   return hash_of(all);
 }
 
+/// Of all that is read back, but for the state. Files of format version 1 hold it, so it must not change.
+std::string results_hash(const Outcome& outcome) {
+  const Provenance& provenance = outcome.provenance;
+  std::vector<std::string> parts{hash_of_fields(outcome.outputs), hash_of_fields(outcome.history),
+                                 provenance.file, provenance.yaml, joined(provenance.overrides)};
+  for_each_attribute(outcome, [&](const char* /*name*/, const auto& value) {
+    parts.push_back(fmt::format("{}", value));
+  });
+  for (const Pairs* const pairs : {&provenance.plugins, &provenance.data_files, &outcome.set}) {
+    for (const auto& [name, text] : *pairs) parts.insert(parts.end(), {name, text});
+  }
+  // HDF5 ends a text at a zero.
+  for (std::string& part : parts) part.resize(std::min(part.size(), part.find('\0')));
+  return hash_of(joined(parts));
+}
+
 void write_state(hid_t parent, const Outcome& outcome) {
   const State& state = outcome.state;
   Result accumulators{.name = "accumulators"};
@@ -151,7 +168,7 @@ void write_state(hid_t parent, const Outcome& outcome) {
   const Handle group = hdf5::make_group(parent, "state");
   for_each_state_attribute(state, writer_to(group));
   hdf5::set_attribute(group, "hash", state_hash(state, accumulators));
-  hdf5::set_attribute(group, "outputs_hash", hash_of_fields(outcome.outputs));
+  hdf5::set_attribute(group, "results_hash", results_hash(outcome));
   hdf5::set_attribute(group, "compiled", u64{outcome.compiled ? 1U : 0U});
   write_group(group, "accumulators", accumulators);
   write_results(group, "reducers", state.reducers);
@@ -162,8 +179,8 @@ void read_state(hid_t parent, Outcome& outcome, Reading reading) {
   State& state = outcome.state;
   for_each_state_attribute(state, reader_from(group));
   outcome.compiled = attribute<u64>(group, "compiled") != 0;
-  if (attribute<std::string>(group, "outputs_hash") != hash_of_fields(outcome.outputs))
-    throw hdf5::Failure{"the outputs fail their checksum"};
+  if (attribute<std::string>(group, "results_hash") != results_hash(outcome))
+    throw hdf5::Failure{"its results fail their checksum"};
   if (reading == Reading::results) return;
   const Result accumulators = read_group(group, "accumulators");
   state.reducers = read_results(group, "reducers");
@@ -228,6 +245,21 @@ bool is_results_file(hid_t file) {
   return hdf5::has_attribute(file, "format") && attribute<std::string>(file, "format") == "tombola";
 }
 
+std::vector<Outcome> read_runs(hid_t file, const Path& path, Reading reading) {
+  if (!is_results_file(file)) fail({}, "{} is not a tombola results file", path.string());
+  if (const u64 format = attribute<u64>(file, "format_version"); format > format_version) {
+    fail({}, "{} has format version {}, and this tombola reads up to {}; use a newer tombola",
+         path.string(), format, format_version);
+  }
+  if (!hdf5::has_member(file, "sweep")) return {read_run(file, reading)};
+  const Handle sweep = hdf5::open(file, "sweep");
+  std::vector<Outcome> outcomes;
+  do {
+    outcomes.push_back(read_run(hdf5::open(sweep, std::to_string(outcomes.size())), reading));
+  } while (hdf5::has_member(sweep, std::to_string(outcomes.size())));
+  return outcomes;
+}
+
 }  // namespace
 
 std::string results_image(std::span<const Outcome> outcomes, bool more_to_come) {
@@ -248,19 +280,7 @@ std::vector<Outcome> read_results_file(const Path& path, Reading reading) {
   if (!std::filesystem::is_regular_file(path, unknown))
     fail({}, "cannot read {}: there is no such file", path.string());
   try {
-    const Handle file = hdf5::open_file(path);
-    if (!is_results_file(file)) fail({}, "{} is not a tombola results file", path.string());
-    if (const u64 format = attribute<u64>(file, "format_version"); format > format_version) {
-      fail({}, "{} has format version {}, and this tombola reads up to {}; use a newer tombola",
-           path.string(), format, format_version);
-    }
-    if (!hdf5::has_member(file, "sweep")) return {read_run(file, reading)};
-    const Handle sweep = hdf5::open(file, "sweep");
-    std::vector<Outcome> outcomes;
-    do {
-      outcomes.push_back(read_run(hdf5::open(sweep, std::to_string(outcomes.size())), reading));
-    } while (hdf5::has_member(sweep, std::to_string(outcomes.size())));
-    return outcomes;
+    return hdf5::read_safely(path, [&](hid_t file) { return read_runs(file, path, reading); });
   } catch (const hdf5::Failure& failure) {
     fail({}, "{} is damaged, or is not a tombola results file: {}", path.string(),
          printable(failure.cause));
@@ -271,9 +291,10 @@ std::vector<Outcome> read_results_file(const Path& path, Reading reading) {
 
 std::optional<std::string> stopped_by_of(const Path& path) {
   try {
-    const Handle file = hdf5::open_file(path);
-    return is_results_file(file) ? std::optional(attribute<std::string>(file, "stopped_by"))
-                                 : std::nullopt;
+    return hdf5::read_safely(path, [](hid_t file) {
+      return is_results_file(file) ? std::optional(attribute<std::string>(file, "stopped_by"))
+                                   : std::nullopt;
+    });
   } catch (const hdf5::Failure&) {
     return std::nullopt;
   }

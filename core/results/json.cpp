@@ -48,17 +48,11 @@ std::string output_json(const Result& result) {
   return json_object(members);
 }
 
-/// A swept value is a number if it is made of numbers alone.
 std::string swept_json(const std::string& value) {
-  try {
-    const Formula formula = parse_formula_at(value, {});
-    if (const std::optional<u64> whole = exact_whole(formula)) return std::to_string(*whole);
-    if (const std::optional<long double> number = plain_number(formula))
-      return json_number(static_cast<double>(*number));
-  } catch (const Error&) {
-    return json_text(value);
-  }
-  return json_text(value);
+  const std::optional<double> number = swept_number(value);
+  if (!number) return json_text(value);
+  const std::optional<u64> whole = exact_whole(parse_formula_at(value, {}));
+  return whole ? std::to_string(*whole) : json_number(*number);
 }
 
 std::string outcome_json(const Outcome& outcome, const std::string& file) {

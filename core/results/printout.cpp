@@ -77,21 +77,6 @@ std::string histogram_text(const Result& histogram) {
   return (simple ? bars(coarse) : shades(coarse)) + (outside.empty() ? "" : "  " + outside + "\n");
 }
 
-/// "1,000 used, 24 invalid", unless every sample was used.
-std::string usage_text(const Result& result, u64 samples) {
-  const auto& used = std::get<std::vector<u64>>(result["used"].items);
-  const u64 invalid = std::ranges::max(std::get<std::vector<u64>>(result["invalid"].items));
-  const auto [least, most] = std::ranges::minmax(used);
-  std::vector<std::string> parts;
-  if (result.partial) parts.emplace_back("partial");
-  if (least != samples && result.kind != "keep")
-    parts.push_back((least == most ? "" : with_commas(least) + " to ") + with_commas(most) +
-                    " used");
-  if (invalid > 0)
-    parts.push_back((used.size() > 1 ? "up to " : "") + with_commas(invalid) + " invalid");
-  return joined(parts);
-}
-
 /// An output of one row, with its headings worked into the line.
 TextRow line_of(const Result& result, const TextTable& table, const std::string& usage) {
   const TextRow& cells = table.rows[0];
@@ -142,16 +127,13 @@ std::string outputs_text(const Outcome& outcome) {
 std::string printout(std::span<const Outcome> outcomes, const std::string& file) {
   std::string text = printable(outcomes.front().title) + "\n";
   for (const Outcome& outcome : outcomes) {
-    std::vector<std::string> set;
-    for (const auto& [name, value] : outcome.set)
-      set.push_back(printable(fmt::format("{} = {}", name, value)));
-    if (!set.empty()) text += fmt::format("\n── {} ──\n", joined(set));
+    if (!outcome.set.empty()) text += fmt::format("\n── {} ──\n", swept_text(outcome));
     text += fmt::format("{}; {} on {}\n", sampling_text(outcome),
                         duration_text(outcome.run_seconds), printable(outcome.device));
     for (const std::string& note : caveats(outcome)) text += note + "\n";
     text += outputs_text(outcome);
   }
-  return text + fmt::format("\nResults are in {}\n", printable(file));
+  return file.empty() ? text : text + fmt::format("\nResults are in {}\n", printable(file));
 }
 
 }  // namespace tombola

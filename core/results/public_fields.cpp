@@ -1,6 +1,6 @@
 #include "core/results/public_fields.hpp"
 
-#include <fmt/core.h>
+#include "core/formula/syntax.hpp"
 
 namespace tombola {
 namespace {
@@ -34,6 +34,14 @@ template <class T> void split_slots(const Field& slots, const std::vector<T>& it
 }
 
 }  // namespace
+
+std::optional<double> swept_number(const std::string& value) {
+  try {
+    return plain_number(parse_formula_at(value, {}));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
 
 int axis_count(const Result& histogram) { return histogram.find("edges") != nullptr ? 1 : 2; }
 

@@ -8,6 +8,9 @@ namespace tombola {
 /// A histogram's slots become counts, and what fell outside; fields only for the printout go.
 std::vector<Field> public_fields(const Result& result);
 
+/// A swept value, if it is made of numbers alone.
+std::optional<double> swept_number(const std::string& value);
+
 /// How many axes a histogram has.
 int axis_count(const Result& histogram);
 

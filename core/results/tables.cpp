@@ -189,6 +189,20 @@ std::string aligned(const std::vector<TextRow>& rows, int indent) {
   return text;
 }
 
+std::string usage_text(const Result& result, u64 samples) {
+  const auto& used = std::get<std::vector<u64>>(result["used"].items);
+  const u64 invalid = std::ranges::max(std::get<std::vector<u64>>(result["invalid"].items));
+  const auto [least, most] = std::ranges::minmax(used);
+  std::vector<std::string> parts;
+  if (result.partial) parts.emplace_back("partial");
+  if (least != samples && result.kind != "keep")
+    parts.push_back((least == most ? "" : with_commas(least) + " to ") + with_commas(most) +
+                    " used");
+  if (invalid > 0)
+    parts.push_back((used.size() > 1 ? "up to " : "") + with_commas(invalid) + " invalid");
+  return joined(parts);
+}
+
 std::string sampling_text(const Outcome& outcome) {
   if (outcome.cases == outcome.samples && outcome.cases > 0)
     return fmt::format("exact, over all {}", counted(outcome.cases, "case"));
@@ -198,6 +212,13 @@ std::string sampling_text(const Outcome& outcome) {
       "{} from {}{}, seed {}", counted(outcome.samples, "sample"), printable(outcome.sampler),
       outcome.replicates > 1 ? fmt::format(" in {} replicates", outcome.replicates) : "",
       outcome.seed);
+}
+
+std::string swept_text(const Outcome& outcome) {
+  std::vector<std::string> set;
+  for (const auto& [name, value] : outcome.set)
+    set.push_back(printable(fmt::format("{} = {}", name, value)));
+  return joined(set);
 }
 
 std::vector<std::string> caveats(const Outcome& outcome) {

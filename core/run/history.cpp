@@ -56,4 +56,14 @@ std::vector<Result> History::with_last(u64 samples, const std::vector<Result>& r
   return history;
 }
 
+void add_null_distributions(std::vector<Result>& history, const std::vector<Result>& from) {
+  for (const Result& source : from) {
+    const auto target = std::ranges::find(history, source.name, &Result::name);
+    for (const Field& field : source.fields) {
+      if (target != history.end() && field.name.starts_with("null_"))
+        target->fields.push_back(field);
+    }
+  }
+}
+
 }  // namespace tombola

@@ -27,4 +27,7 @@ class History {
   std::map<std::string, Series> series_;
 };
 
+/// Copies each output's null distribution, if `from` has one, into its history.
+void add_null_distributions(std::vector<Result>& history, const std::vector<Result>& from);
+
 }  // namespace tombola

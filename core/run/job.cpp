@@ -63,10 +63,10 @@ class JobRun {
       std::vector<std::string> overrides = job.overrides;
       for (const auto& [name, value] : point)
         overrides.push_back(fmt::format("{}={}", name, value));
-      check_job(job, experiments_.emplace_back(experiments_.empty()
-                                                   ? read_experiment(job.file, overrides)
-                                                   : parse_experiment(experiments_[0].source->text,
-                                                                      job.file, overrides)));
+      check_job(job, experiments_.emplace_back(
+                         experiments_.empty() ? read_experiment(job.file, overrides)
+                                              : parse_experiment(experiments_[0].source->text,
+                                                                 experiments_[0].file, overrides)));
     }
     for (std::size_t k = 1; k < experiments_.size(); ++k) make_plan(experiments_[k]);
     result_.outcomes = earlier_outcomes(job, points_);
@@ -92,9 +92,18 @@ class JobRun {
 
   void save(bool more_to_come) {
     if (!destination_) return;
-    destination_->save(result_.outcomes, more_to_come);
-    result_.file = destination_->path();
     since_saved_ = {};
+    try {
+      destination_->save(result_.outcomes, more_to_come);
+      result_.file = destination_->path();
+      result_.unsaved.reset();
+    } catch (const Error& error) {
+      result_.file.clear();
+      result_.unsaved = error;
+      if (more_to_come)
+        tell(
+            diagnostic({}, "warning", error.cause() + "; the run goes on without this checkpoint"));
+    }
   }
 
   void run_point(std::size_t k) {
@@ -103,9 +112,9 @@ class JobRun {
     for (const std::string& warning : plan->warnings) tell(warning);
     if (k == 0) device_ = device_for(*job_);
     if (k == 0 && job_->save && leads_)
-      destination_.emplace(job_->output, job_->file.stem(), job_->force || job_->resume);
+      destination_.emplace(job_->output, experiments_[0].file.stem(), job_->force || job_->resume);
     const double planning_seconds = planning.seconds();
-    Simulation simulation(*plan, device_);
+    Simulation simulation(*plan, device_, destination_.has_value());
 
     const std::optional<Outcome> earlier =
         k < result_.outcomes.size() ? std::optional(result_.outcomes[k]) : std::nullopt;

@@ -30,7 +30,10 @@ struct Job {
 
 struct JobResult {
   std::vector<Outcome> outcomes;
+  /// Empty if the results were not saved.
   Path file;
+  /// Why they could not be, to throw once they have been shown.
+  std::optional<Error> unsaved;
   /// Whether there were invalid samples that the experiment does not allow.
   bool invalid = false;
 };

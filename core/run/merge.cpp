@@ -92,6 +92,7 @@ Outcome merge_shards(Shards shards) {
   }
   whole.history =
       History(shards.front().second.history, whole.samples).with_last(whole.samples, whole.outputs);
+  add_null_distributions(whole.history, shards.front().second.history);
   return whole;
 }
 

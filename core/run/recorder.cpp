@@ -5,7 +5,7 @@
 namespace tombola {
 
 Recorder::Recorder(Plan& plan, const std::vector<NodeId>& nodes, Role role, u64 rows)
- : enumerates_(plan.enumerates() && role != Role::pilot) {
+    : enumerates_(plan.enumerates() && role != Role::pilot) {
   constexpr u64 most_words = 1 << 22;
   u64 total = 1;
   for (const NodeId id : nodes) total += widths_.emplace_back(plan.graph[id].shape.size());

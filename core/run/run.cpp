@@ -196,6 +196,7 @@ class Run {
     outcome_.stopped_by = reason;
     outcome_.samples = samples.count;
     outcome_.history = history_.with_last(samples.count, outcome_.outputs);
+    add_null_distributions(outcome_.history, simulation_->null_distributions());
     outcome_.compiled = effort.compiled;
     outcome_.compile_seconds = effort.seconds;
     outcome_.run_seconds = simulation_->pilot_seconds() + clock_.seconds() - replay_compiling_;

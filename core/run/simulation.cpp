@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "core/run/null_distributions.hpp"
 #include "core/run/pilot.hpp"
 #include "core/support/embedded.hpp"
 #include "core/support/stopwatch.hpp"
@@ -39,16 +40,23 @@ Program main_program(Plan& plan) {
   return make_program(plan, std::move(wirings), Role::run);
 }
 
-Simulation::Simulation(Plan& plan, const Device& device)
+Simulation::Simulation(Plan& plan, const Device& device, bool with_plots)
     : plan_(&plan), device_(device), replayer_(plan, device) {
   const Stopwatch compiling;
   program_ = main_program(plan);
   Pilot pilot(plan);
+  std::optional<NullSampler> nulls;
+  if (with_plots) nulls.emplace(plan);
   std::future<Effort> pilot_effort = std::async(std::launch::async, [&] {
     return pilot.recorder() != nullptr ? pilot.recorder()->compile(device) : Effort();
   });
+  std::future<Effort> nulls_effort = std::async(std::launch::async, [&] {
+    return nulls ? nulls->draw(device, null_distributions_) : Effort();
+  });
   engine_ = make_engine(device, program_);
-  effort_ = {pilot_effort.get().compiled || engine_->effort.compiled, compiling.seconds()};
+  effort_.compiled = pilot_effort.get().compiled || engine_->effort.compiled;
+  effort_.compiled = nulls_effort.get().compiled || effort_.compiled;
+  effort_.seconds = compiling.seconds();
 
   const Stopwatch piloting;
   pilot.calibrate();

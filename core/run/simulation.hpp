@@ -28,7 +28,8 @@ struct SampleRange {
 
 class Simulation {
  public:
-  Simulation(Plan& plan, const Device& device);
+  /// `with_plots` also draws the null distributions, while the kernel compiles.
+  Simulation(Plan& plan, const Device& device, bool with_plots = false);
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
   ~Simulation() = default;
@@ -38,6 +39,7 @@ class Simulation {
   const Layout& layout() const { return program_.layout; }
   Engine& engine() { return *engine_; }
   Replayer& replayer() { return replayer_; }
+  const std::vector<Result>& null_distributions() const { return null_distributions_; }
 
   /// With `whole` false, only the outputs with error bars, and none of what needs a replay.
   std::vector<Result> results(const Words& words, SampleRange samples, bool whole);
@@ -54,6 +56,7 @@ class Simulation {
   Program program_;
   std::unique_ptr<Engine> engine_;
   Replayer replayer_;
+  std::vector<Result> null_distributions_;
   Effort effort_;
   double pilot_seconds_ = 0;
 };

@@ -124,25 +124,43 @@ std::string environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-PendingFile::PendingFile(Path target) : target_(std::move(target)) {
-  path_ = target_.parent_path() / fmt::format(".tombola-{:08x}.part", std::random_device()());
-  const File file(std::fopen(path_.c_str(), "wbx"));
-  if (!file) fail_machine("cannot write {}: {}", target_.string(), last_error());
+PendingFile::PendingFile(Path target)
+    : target_(std::move(target)),
+      path_((target_.has_parent_path() ? target_.parent_path() : ".") /
+            fmt::format(".tombola-{:08x}.part", std::random_device()())) {
+  constexpr mode_t anyone = 0666;
+  if (access("/proc/self/fd", X_OK) == 0)
+    descriptor_ = open(path_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, anyone);
+  is_named_ = descriptor_ < 0;
+  if (is_named_) descriptor_ = open(path_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, anyone);
+  check(descriptor_ >= 0);
 }
 
-PendingFile::~PendingFile() { unlink(path_.c_str()); }
+PendingFile::~PendingFile() {
+  close(descriptor_);
+  if (is_named_) unlink(path_.c_str());
+}
+
+void PendingFile::check(bool succeeded) const {
+  if (!succeeded) fail_machine("cannot write {}: {}", target_.string(), last_error());
+}
 
 void PendingFile::write(std::string_view bytes) {
-  const File file(std::fopen(path_.c_str(), "wb"));
-  if (!put(file, bytes) || fsync(fileno(file.get())) != 0) {
-    fail_machine("cannot write {}: {}", target_.string(), last_error());
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    check(written >= 0 || errno == EINTR);
+    bytes.remove_prefix(std::max<ssize_t>(written, 0));
   }
+  check(fsync(descriptor_) == 0);
 }
 
 void PendingFile::publish() {
-  if (std::rename(path_.c_str(), target_.c_str()) != 0) {
-    fail_machine("cannot write {}: {}", target_.string(), last_error());
+  if (!is_named_) {
+    const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
+    check(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, path_.c_str(), AT_SYMLINK_FOLLOW) == 0);
+    is_named_ = true;
   }
+  check(std::rename(path_.c_str(), target_.c_str()) == 0);
 }
 
 bool PendingFile::publish_as_new(const Path& target) {

@@ -26,7 +26,8 @@ std::string hash_of(std::string_view bytes);
 /// The variable's value, or nothing if it is unset.
 std::string environment(const char* name);
 
-/// A file written under a temporary name beside `target`, and removed unless it is published.
+/// A file written beside `target`, and removed unless it is published. Until then it has no name, if
+/// the file system allows that, so that even a kill leaves nothing behind.
 class PendingFile {
  public:
   explicit PendingFile(Path target);
@@ -42,8 +43,12 @@ class PendingFile {
   bool publish_as_new(const Path& target);
 
  private:
+  void check(bool succeeded) const;
+
   Path target_;
   Path path_;
+  int descriptor_ = -1;
+  bool is_named_ = false;
 };
 
 /// Replaces the file in one rename.

@@ -1,6 +1,11 @@
 #include "core/support/hdf5.hpp"
 
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <cstdint>
 #include <cstring>
 
@@ -84,6 +89,31 @@ Handle open_file(const Path& path) {
   // Files are only ever replaced whole, so a lock adds nothing, and a notebook may hold one.
   H5Pset_file_locking(access, false, true);
   return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+}
+
+void rehearse(const Path& path, const std::function<void()>& read) {
+  std::error_code unknown;
+  const std::uintmax_t bytes = std::filesystem::file_size(path, unknown);
+  const pid_t child = fork();
+  if (child == 0) {
+    // Compressed data may take a second for each megabyte.
+    const rlim_t seconds = 3 + (bytes >> 20);
+    const rlimit time{seconds, seconds};
+    const rlimit no_core{0, 0};
+    setrlimit(RLIMIT_CPU, &time);
+    setrlimit(RLIMIT_CORE, &no_core);
+    close(STDERR_FILENO);
+    try {
+      read();
+    } catch (...) {
+      _exit(0);  // The caller will meet the same error.
+    }
+    _exit(0);
+  }
+  int status = 0;
+  while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (status != 0) throw Failure{"the HDF5 library cannot follow its structure"};
 }
 
 std::string file_image(const std::function<void(hid_t file)>& fill) {

@@ -40,6 +40,15 @@ class Handle {
 };
 
 Handle open_file(const Path& path);
+/// HDF5 can crash or hang on a damaged file. This does `read` in a process of its own, and throws a
+/// Failure if that does not come to an end.
+void rehearse(const Path& path, const std::function<void()>& read);
+/// Returns `read(file)`, once that has been rehearsed.
+template <class F> auto read_safely(const Path& path, F read) {
+  rehearse(path, [&] { read(open_file(path)); });
+  return read(open_file(path));
+}
+
 /// The bytes of a file that `fill` makes in memory: the library's own writes cannot survive a full disk.
 std::string file_image(const std::function<void(hid_t file)>& fill);
 

@@ -42,8 +42,8 @@ class Buffer {
 
 /// Writes `count` points from index `first` on, one after another, as doubles or floats. The points'
 /// table must be on the device.
-template <class Points, class T>
-void fill_points(const Points& points, u64 first, u64 count, T* out, cudaStream_t stream = nullptr) {
+template <class Points, class T> void fill_points(const Points& points, u64 first, u64 count,
+                                                  T* out, cudaStream_t stream = nullptr) {
   bulk::fill_on_device(points, first, count, out, stream);
 }
 
@@ -71,8 +71,8 @@ inline void fill_compositions(u32 total, u32 parts, u64 first, u64 count, u32* o
   if (count == 0) return;
   constexpr u32 threads = 128;
   bulk::launch(bulk::compositions_kernel<u32>,
-               {low32(bulk::pieces(count, threads * bulk::composition_run)), threads, 0, stream}, total,
-               parts, first, count, out);
+               {low32(bulk::pieces(count, threads * bulk::composition_run)), threads, 0, stream},
+               total, parts, first, count, out);
 }
 
 /// The bytes of scratch that `histogram` needs: none if the bins fit in shared memory, and else
@@ -84,9 +84,9 @@ template <class Bins> std::size_t histogram_scratch(u64 count, const Bins& bins)
 }
 
 /// Sets each of `bins.size()` counts. Values that are in no bin are left out.
-template <class T, class Bins>
-void histogram(const T* values, u64 count, const Bins& bins, u64* counts,
-               std::span<std::byte> scratch, cudaStream_t stream = nullptr) {
+template <class T, class Bins> void histogram(const T* values, u64 count, const Bins& bins,
+                                              u64* counts, std::span<std::byte> scratch,
+                                              cudaStream_t stream = nullptr) {
   bulk::histogram_on_device(values, count, bins, counts, scratch, stream);
 }
 

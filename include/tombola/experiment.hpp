@@ -41,7 +41,6 @@ struct Results {
 
 /// Where the command would exit with an error, this throws std::runtime_error with the same message.
 /// Calls from several threads take turns.
-Results run_experiment(const std::filesystem::path& file,
-                                                              const RunSettings& settings = {});
+Results run_experiment(const std::filesystem::path& file, const RunSettings& settings = {});
 
 }  // namespace tombola

@@ -38,15 +38,16 @@ class EvenBins {
         surely_inside_(0.5 - edge_margin(low, high, size_)) {
     require_argument(low < high && std::isfinite(width_ * size_),
                      "the bins' range must be finite, with low below high");
-    require_argument(surely_inside_ > 0.25, "these bins are too narrow to tell apart so far from zero");
+    require_argument(surely_inside_ > 0.25,
+                     "these bins are too narrow to tell apart so far from zero");
   }
 
   TOMBOLA_INLINE u32 size() const { return size_; }
   TOMBOLA_INLINE double edge(u32 k) const { return even_edge<double>(low_, width_, k, size_); }
   /// The bin of `x`, or size() if it is outside or NaN.
   TOMBOLA_INLINE u32 operator()(double x) const {
-    const Guess found = guess(x);
-    return found.close ? judge_seldom(*this, x) : found.bin;
+    u32 bin = 0;
+    return guess(x, bin) ? judge_seldom(*this, x) : bin;
   }
 
  private:
@@ -55,20 +56,16 @@ class EvenBins {
   /// Adding this rounds a number to a whole one, which then stands in the low bits.
   static constexpr double rounder = 0x1.8p52;
 
-  struct Guess {
-    u32 bin;
-    /// Whether only the edge itself can tell.
-    bool close;
-  };
-
   TOMBOLA_INLINE u32 whole_in(double rounded, u32 most) const {
     const u64 bits = bits_of(rounded);
     return bits >> 32 == bits_of(rounder) >> 32 ? lesser(low32(bits), most) : most;
   }
-  TOMBOLA_INLINE Guess guess(double x) const {
+  /// Returns whether `x` is so near an edge that only the edge itself can tell.
+  TOMBOLA_INLINE bool guess(double x, u32& bin) const {
     const double from_middle = (x - low_) * scale_ - 0.5;
     const double rounded = from_middle + rounder;
-    return {whole_in(rounded, size_), ::fabs(from_middle - (rounded - rounder)) >= surely_inside_};
+    bin = whole_in(rounded, size_);
+    return ::fabs(from_middle - (rounded - rounder)) >= surely_inside_;
   }
   TOMBOLA_INLINE u32 judge(double x) const {
     const u32 nearest = whole_in((x - low_) * scale_ + rounder, size_ + 1);

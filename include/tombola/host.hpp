@@ -14,7 +14,7 @@ namespace tombola::bulk {
 inline constexpr ShuffleSizes host_sizes{.leaf_mean = 80'000, .leaf_capacity = 1 << 17};
 
 void shuffle_on_host(void* items, u64 count, u64 item_bytes, u64 seed, int threads,
-                                    std::span<std::byte> scratch, const ShuffleSizes& sizes);
+                     std::span<std::byte> scratch, const ShuffleSizes& sizes);
 
 }  // namespace tombola::bulk
 
@@ -37,12 +37,11 @@ void shuffle(T* items, u64 count, u64 seed, int threads = 0, std::span<std::byte
 void fill_permutations(u32 n, u64 seed, u64 first, u64 count, u32* out, int threads = 0);
 
 /// Writes `count` compositions in lexicographic order, from rank `first` on.
-void fill_compositions(u32 total, u32 parts, u64 first, u64 count, u32* out,
-                                      int threads = 0);
+void fill_compositions(u32 total, u32 parts, u64 first, u64 count, u32* out, int threads = 0);
 
 /// Sets each of `bins.size()` counts. Values that are in no bin are left out. They are doubles or
 /// floats for EvenBins, and of a <cstdint> type for WholeBins.
-template <class T, class Bins> void histogram(const T* values, u64 count, const Bins& bins,
-                                                             u64* counts, int threads = 0);
+template <class T, class Bins>
+void histogram(const T* values, u64 count, const Bins& bins, u64* counts, int threads = 0);
 
 }  // namespace tombola::host

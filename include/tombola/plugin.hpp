@@ -1,9 +1,9 @@
 // Everything a plugin may use. docs/plugins.md describes the contract.
 #pragma once
 
-#include "tombola/detail/feistel.hpp"
 #include "core/kernel/coordinates.hpp"
 #include "core/kernel/vector.hpp"
+#include "tombola/detail/feistel.hpp"
 
 #if defined(TOMBOLA_HOST)
 #include "core/plugin/setup.hpp"

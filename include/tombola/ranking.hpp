@@ -11,7 +11,8 @@ template <class T> TOMBOLA_FUNCTION void unrank_permutation(u64 rank, u32 n, T* 
   for (u32 length = 1; length <= n; rank /= length++) {
     const u32 digit = low32(rank % length);
     items[n - length] = digit;
-    for (u32 i = n - length + 1; i < n; ++i) items[i] += static_cast<u32>(items[i]) >= digit ? 1 : 0;
+    for (u32 i = n - length + 1; i < n; ++i)
+      items[i] += static_cast<u32>(items[i]) >= digit ? 1 : 0;
   }
 }
 

@@ -39,7 +39,8 @@ TOMBOLA_VECTORISED void fill_tile(const PhiloxPoints& points, u64 first, u64 cou
   std::array<u32, 4 * tile> words;
   const u64 dimensions = points.dimensions;
   for (u64 d = 0; d < dimensions; ++d) {
-    if (d % 2 == 0) philox_blocks(points.seed, coordinate_stream, d / 2, first, count, words.data());
+    if (d % 2 == 0)
+      philox_blocks(points.seed, coordinate_stream, d / 2, first, count, words.data());
     const u32* const pairs = &words[d % 2 * 2 * count];
     for (u64 i = 0; i < count; ++i)
       out[i * dimensions + d] = narrowed<T>(unit_interval(pairs[i], pairs[count + i]));
@@ -79,9 +80,10 @@ void fill_permutations(u32 n, u64 seed, u64 first, u64 count, u32* out, int thre
 
 void fill_compositions(u32 total, u32 parts, u64 first, u64 count, u32* out, int threads) {
   check_compositions(total, parts, first, count);
-  in_pieces(count, 16 * composition_run, threads_for(threads, count * parts), [&](u64 row, u64 rows) {
-    write_compositions(total, parts, first + row, rows, out + row * parts);
-  });
+  in_pieces(count, 16 * composition_run, threads_for(threads, count * parts),
+            [&](u64 row, u64 rows) {
+              write_compositions(total, parts, first + row, rows, out + row * parts);
+            });
 }
 
 }  // namespace tombola::host

@@ -9,14 +9,10 @@
 namespace tombola {
 
 struct EvenBinsInBulk {
-  template <class T>
-  static TOMBOLA_INLINE void find(const T* values, u64 count, EvenBins bins, u32* __restrict found) {
-    u32 close = 0;
-    for (u64 i = 0; i < count; ++i) {
-      const EvenBins::Guess guess = bins.guess(values[i]);
-      found[i] = guess.bin;
-      close |= guess.close ? 1 : 0;
-    }
+  template <class T> static TOMBOLA_INLINE void find(const T* values, u64 count, EvenBins bins,
+                                                     u32* __restrict found) {
+    u64 close = 0;
+    for (u64 i = 0; i < count; ++i) close |= bins.guess(values[i], found[i]) ? 1 : 0;
     if (close == 0) return;
     // All of them against the edges themselves, which is still a loop of vectors.
     for (u64 i = 0; i < count; ++i) found[i] = bins.judge(values[i]);
@@ -28,13 +24,13 @@ namespace {
 
 constexpr u64 batch = 256;
 
-template <class T>
-TOMBOLA_VECTORISED void find_bins(const T* values, u64 count, EvenBins bins, u32* __restrict found) {
+template <class T> TOMBOLA_VECTORISED void find_bins(const T* values, u64 count, EvenBins bins,
+                                                     u32* __restrict found) {
   EvenBinsInBulk::find(values, count, bins, found);
 }
 
-template <class T>
-TOMBOLA_VECTORISED void find_bins(const T* values, u64 count, WholeBins bins, u32* __restrict found) {
+template <class T> TOMBOLA_VECTORISED void find_bins(const T* values, u64 count, WholeBins bins,
+                                                     u32* __restrict found) {
   for (u64 i = 0; i < count; ++i) found[i] = bins(values[i]);
 }
 
@@ -72,11 +68,13 @@ void host::histogram(const T* values, u64 count, const Bins& bins, u64* counts, 
     std::vector<u32>& counters = own[first / share];
     constexpr u64 most = 1U << 31;
     for (u64 done = 0; done < length; done += most) {
-      (copies == 4 ? count_values<4, T, Bins> : count_values<1, T, Bins>)(
-          values + first + done, lesser(most, length - done), bins, counters.data());
+      (copies == 4 ? count_values<4, T, Bins>
+                   : count_values<1, T, Bins>)(values + first + done, lesser(most, length - done),
+                                               bins, counters.data());
       const std::scoped_lock lock(adding);
       for (u64 k = 0; k < copies; ++k) {
-        for (u64 bin = 0; bin < size; ++bin) counts[bin] += std::exchange(counters[bin * copies + k], 0);
+        for (u64 bin = 0; bin < size; ++bin)
+          counts[bin] += std::exchange(counters[bin * copies + k], 0);
       }
     }
   });

@@ -73,11 +73,13 @@ template <u64 Size> class Shuffle {
 
   void count_buckets(u64 start, u64 count, u32 depth, u32 buckets, Counts& counts) const {
     Counts of_bytes{};
-    with_random_bytes(start, count, depth, [&](u64 /*first*/, u64 size, const unsigned char* drawn) {
-      TOMBOLA_UNROLL(4)
-      for (u64 i = 0; i < size; ++i) ++of_bytes[drawn[i]];
-    });
-    for (u32 byte = 0; byte < of_bytes.size(); ++byte) counts[byte & (buckets - 1)] += of_bytes[byte];
+    with_random_bytes(start, count, depth,
+                      [&](u64 /*first*/, u64 size, const unsigned char* drawn) {
+                        TOMBOLA_UNROLL(4)
+                        for (u64 i = 0; i < size; ++i) ++of_bytes[drawn[i]];
+                      });
+    for (u32 byte = 0; byte < of_bytes.size(); ++byte)
+      counts[byte & (buckets - 1)] += of_bytes[byte];
   }
 
   void scatter(u64 start, u64 count, u32 depth, u32 buckets, const Counts& places) const {
@@ -142,7 +144,8 @@ std::unique_ptr<std::byte[]> allocate(u64 bytes) {
   constexpr u64 page = 2 << 20;
   auto memory = std::make_unique_for_overwrite<std::byte[]>(bytes);
   const u64 skipped = (0 - reinterpret_cast<u64>(memory.get())) % page;
-  if (bytes > skipped + page) madvise(&memory[skipped], (bytes - skipped) / page * page, MADV_HUGEPAGE);
+  if (bytes > skipped + page)
+    madvise(&memory[skipped], (bytes - skipped) / page * page, MADV_HUGEPAGE);
   return memory;
 }
 
@@ -153,16 +156,23 @@ void shuffle_on_host(void* items, u64 count, u64 item_bytes, u64 seed, int threa
   const u64 needed = count > sizes.leaf_capacity ? count * item_bytes : 0;
   const std::unique_ptr<std::byte[]> own = scratch.size() < needed ? allocate(needed) : nullptr;
   const auto run = [&]<u32 Size>(Constant<Size>) {
-    Shuffle<Size>(static_cast<std::byte*>(items), own ? own.get() : scratch.data(), item_bytes, seed, sizes)
+    Shuffle<Size>(static_cast<std::byte*>(items), own ? own.get() : scratch.data(), item_bytes,
+                  seed, sizes)
         .shuffle(0, count, 0, threads_for(threads, count));
   };
   switch (item_bytes) {
-    case 1: return run(Constant<1>());
-    case 2: return run(Constant<2>());
-    case 4: return run(Constant<4>());
-    case 8: return run(Constant<8>());
-    case 16: return run(Constant<16>());
-    default: return run(Constant<0>());
+    case 1:
+      return run(Constant<1>());
+    case 2:
+      return run(Constant<2>());
+    case 4:
+      return run(Constant<4>());
+    case 8:
+      return run(Constant<8>());
+    case 16:
+      return run(Constant<16>());
+    default:
+      return run(Constant<0>());
   }
 }
 

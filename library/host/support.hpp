@@ -9,7 +9,8 @@
 
 // Before a function whose loops the compiler is to vectorise. The best version is chosen on loading.
 #if defined(__x86_64__) && !defined(__clang__)
-#define TOMBOLA_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#define TOMBOLA_VECTORISED \
+  __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define TOMBOLA_VECTORISED
 #endif

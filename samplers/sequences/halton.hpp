@@ -20,8 +20,8 @@ examples:
 */
 #pragma once
 
-#include "tombola/plugin.hpp"
 #include "tombola/detail/radical_inverse.hpp"
+#include "tombola/plugin.hpp"
 
 #if defined(TOMBOLA_HOST)
 #include "tombola/detail/radical_tables.hpp"
@@ -176,24 +176,23 @@ inline std::vector<u32> bases_of(Setup& setup) {
   std::vector<u32> bases;
   const auto count = static_cast<std::size_t>(setup.dimensions);
   if (!setup.given("bases")) return primes(count);
-    const Vector given = setup.vector("bases");
-    if (given.size() < setup.dimensions) {
-      setup.fail("bases", "the inputs take " + std::to_string(count) +
-                              " dimensions, but there are " + std::to_string(given.size()) +
-                              " bases");
+  const Vector given = setup.vector("bases");
+  if (given.size() < setup.dimensions) {
+    setup.fail("bases", "the inputs take " + std::to_string(count) + " dimensions, but there are " +
+                            std::to_string(given.size()) + " bases");
+  }
+  for (i64 d = 0; d < setup.dimensions; ++d) {
+    if (!(given[d] >= 2 && given[d] <= 0x1p31 && given[d] == std::floor(given[d]))) {
+      setup.fail("bases", "bases must be whole numbers from 2 to 2^31");
     }
-    for (i64 d = 0; d < setup.dimensions; ++d) {
-      if (!(given[d] >= 2 && given[d] <= 0x1p31 && given[d] == std::floor(given[d]))) {
-        setup.fail("bases", "bases must be whole numbers from 2 to 2^31");
-      }
-      bases.push_back(static_cast<u32>(given[d]));
-      for (i64 other = 0; other < d; ++other) {
-        if (std::gcd(bases[other], bases[d]) == 1) continue;
-        setup.fail("bases", "bases " + std::to_string(bases[other]) + " and " +
-                                std::to_string(bases[d]) +
-                                " share a factor, so their points would not fill the square");
-      }
+    bases.push_back(static_cast<u32>(given[d]));
+    for (i64 other = 0; other < d; ++other) {
+      if (std::gcd(bases[other], bases[d]) == 1) continue;
+      setup.fail("bases", "bases " + std::to_string(bases[other]) + " and " +
+                              std::to_string(bases[d]) +
+                              " share a factor, so their points would not fill the square");
     }
+  }
   return bases;
 }
 
@@ -208,7 +207,7 @@ inline State prepare(Setup& setup) {
               .start = setup.whole("start"),
               .seed = setup.seed,
               .scramble = setup.whole("scramble", 0, 1) == 1,
-.tabled = are_tabled(dimensions)};
+              .tabled = are_tabled(dimensions)};
   state.dimensions = setup.table(dimensions);
   std::vector<double> table(state.replicate_size * setup.replicates);
   for (u32 replicate = 0; replicate < setup.replicates; ++replicate) {

@@ -89,7 +89,8 @@ inline State prepare(Setup& setup) {
   const bool scrambled = setup.whole("scramble", 0, 1) == 1;
   const u64 start = setup.whole("start");
   if (start % cpu_lanes == 0) setup.fast.type = "Walker<" + std::to_string(dimensions) + ">";
-  return {setup.table(make_table(dimensions, setup.replicates, scrambled, setup.seed)), dimensions, start, scrambled ? largest_below_one : 1};
+  return {setup.table(make_table(dimensions, setup.replicates, scrambled, setup.seed)), dimensions,
+          start, scrambled ? largest_below_one : 1};
 }
 
 #endif

@@ -48,7 +48,8 @@ TEST(Run, SharesLongSamplesAndStoresLargeOnes) {
 
 TEST(Plugins, ASamplerAndAFunctionLoadFromOutside) {
   const Ran ran(
-      "plugins: [../experiments/lattice.hpp, plugins/walk.hpp]\nsampler: lattice\nsamples: 2^18\ninputs:\n  x: "
+      "plugins: [../experiments/lattice.hpp, plugins/walk.hpp]\nsampler: lattice\nsamples: "
+      "2^18\ninputs:\n  x: "
       "uniform()\n  y: uniform()\n"
       "model:\n  w: walk([-2, 3])\noutputs:\n  area: mean(x*y)\n  steps: mean(w.steps)\n  down: "
       "mean(w.ends[0])\n");
@@ -68,8 +69,13 @@ TEST(Plugins, ACopyOfABuiltInGivesTheSameBitsUnderItsOwnNameOrAnother) {
   Shell shell;
   const std::string expected = Ran(example("borehole"), {"samples=1e5"}).digits();
   for (const std::string name : {"halton", "copy"}) {
-    ASSERT_EQ(shell(fmt::format("sed s/halton/{}/g {} > plugin.hpp", name, source("samplers/sequences/halton.hpp").string())), 0);
-    EXPECT_EQ(Ran(example("borehole"), {"samples=1e5", "sampler=" + name, "plugins=" + shell.path("plugin.hpp").string()}).digits(), expected);
+    ASSERT_EQ(shell(fmt::format("sed s/halton/{}/g {} > plugin.hpp", name,
+                                source("samplers/sequences/halton.hpp").string())),
+              0);
+    EXPECT_EQ(Ran(example("borehole"), {"samples=1e5", "sampler=" + name,
+                                        "plugins=" + shell.path("plugin.hpp").string()})
+                  .digits(),
+              expected);
   }
 }
 

@@ -7,7 +7,8 @@ namespace tombola::test {
 namespace {
 
 TEST(Lattice, IsAShiftedKorobovLattice) {
-  const Numbers x = sampled(example("lattice"), 0, 8, {"sampler=lattice(a=3, fold=false)", "replicates=1"})["x"];
+  const Numbers x =
+      sampled(example("lattice"), 0, 8, {"sampler=lattice(a=3, fold=false)", "replicates=1"})["x"];
   const std::array mirrored{0, 4, 2, 6, 1, 5, 3, 7};
   for (int i = 0; i < 8; ++i) {
     for (int d = 0, power = 1; d < 6; ++d, power *= 3)

@@ -32,7 +32,8 @@ std::vector<u32> identities(u64 n, u64 rows = 1) {
 Numbers order_counts(const std::vector<u32>& rows, u32 n) {
   Numbers counts(std::lround(std::pow(n, n)));
   for (u64 at = 0; at < rows.size(); at += n)
-    ++counts.at(std::accumulate(&rows[at], &rows[at] + n, 0, [&](u32 a, u32 b) { return a * n + b; }));
+    ++counts.at(
+        std::accumulate(&rows[at], &rows[at] + n, 0, [&](u32 a, u32 b) { return a * n + b; }));
   return counts;
 }
 
@@ -62,7 +63,8 @@ TYPED_TEST(Bulk, PointsAreThoseComputedOneByOne) {
       const Sobol sobol(dimensions, 5);
       const auto expect_same = [&](const auto& view, const Numbers& filled) {
         for (u64 k = 0; k < filled.size(); ++k)
-          ASSERT_EQ(filled[k], view(first + k / dimensions, k % dimensions)) << dimensions << " " << k;
+          ASSERT_EQ(filled[k], view(first + k / dimensions, k % dimensions))
+              << dimensions << " " << k;
       };
       expect_same(halton.points(), TypeParam::template points<double>(halton, first, count));
       expect_same(sobol.points(), TypeParam::template points<double>(sobol, first, count));
@@ -88,7 +90,9 @@ TYPED_TEST(Bulk, LongShuffleIsUniformThroughEveryPass) {
 }
 
 TYPED_TEST(Bulk, LongShuffleIsUniformInParityAndPlace) {
-  for (const auto& [n, sizes] : {std::pair<u32, bulk::ShuffleSizes>(16, {3, 6, 2}), {256, {3, 6, 2}}, {256, {256, 256, 8, 0xf0000f00U}}}) {
+  for (const auto& [n, sizes] : {std::pair<u32, bulk::ShuffleSizes>(16, {3, 6, 2}),
+                                 {256, {3, 6, 2}},
+                                 {256, {256, 256, 8, 0xf0000f00U}}}) {
     const u64 count = 4000;
     std::vector<u32> rows = identities(n, count);
     TypeParam::shuffle_rows(rows, n, sizes);
@@ -131,7 +135,8 @@ TYPED_TEST(Bulk, ShuffleOrdersEveryTypeAlike) {
     TypeParam::shuffle(parcels, 3);
     for (u64 i = 0; i < n; ++i) {
       ASSERT_TRUE(bytes[i] == order[i] % 256 && doubles[i] == order[i] &&
-                  parcels[i].number == order[i] && parcels[i].rest[71] == bytes[i]) << n << " " << i;
+                  parcels[i].number == order[i] && parcels[i].rest[71] == bytes[i])
+          << n << " " << i;
     }
   }
 }
@@ -183,7 +188,8 @@ TYPED_TEST(Bulk, CompositionsAreThoseOfNestedLoops) {
   std::vector<u32> expected;
   for (u32 a = 0; a <= 40; ++a) {
     for (u32 b = 0; a + b <= 40; ++b) {
-      for (u32 c = 0; a + b + c <= 40; ++c) expected.insert(expected.end(), {a, b, c, 40 - a - b - c});
+      for (u32 c = 0; a + b + c <= 40; ++c)
+        expected.insert(expected.end(), {a, b, c, 40 - a - b - c});
     }
   }
   EXPECT_TRUE(TypeParam::compositions(40, 4, 0, 12'341) == expected);
@@ -196,7 +202,9 @@ TYPED_TEST(Bulk, CompositionsAreThoseOfNestedLoops) {
 template <class Calls, class T> void expect_histogram(const std::vector<T>& values, u64 bins) {
   constexpr double low = -0.3;
   constexpr double high = 1.1;
-  const auto edge = [&](u64 k) { return low + (high - low) * static_cast<double>(k) / static_cast<double>(bins); };
+  const auto edge = [&](u64 k) {
+    return low + (high - low) * static_cast<double>(k) / static_cast<double>(bins);
+  };
   std::vector<u64> expected(bins);
   for (u64 i = 1; i < values.size(); ++i) {
     if (!(values[i] >= low && values[i] < edge(bins))) continue;
@@ -213,7 +221,8 @@ TYPED_TEST(Bulk, HistogramsJudgeValuesAgainstTheEdges) {
   for (const u64 bins : {1, 7, 256, 10'000, 100'001, 1'000'003}) {
     Numbers values{0, NAN, INFINITY, -INFINITY, 1e300, -1e300, 1.1, -0.3, 0x1p32, -0x1.8p52};
     for (int k = 0; k < 30'000; ++k) {
-      const double edge = -0.3 + (1.1 + 0.3) * static_cast<double>(random() % (bins + 1)) / static_cast<double>(bins);
+      const double edge = -0.3 + (1.1 + 0.3) * static_cast<double>(random() % (bins + 1)) /
+                                     static_cast<double>(bins);
       values.insert(values.end(), {edge, std::nextafter(edge, -1), std::nextafter(edge, 2)});
     }
     for (int k = 0; k < 30'000; ++k) values.push_back(std::normal_distribution(0.5, 0.4)(random));

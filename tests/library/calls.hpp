@@ -20,7 +20,8 @@ struct Parcel {
 struct HostCalls {
   static constexpr bool on_device = false;
 
-  template <class T, class Table> static std::vector<T> points(const Table& table, u64 first, u64 count) {
+  template <class T, class Table>
+  static std::vector<T> points(const Table& table, u64 first, u64 count) {
     return points<T>(table.points(), first, count, 0);
   }
   template <class T, class Points>
@@ -66,7 +67,8 @@ struct HostCalls {
 struct DeviceCalls {
   static constexpr bool on_device = true;
 
-  template <class T, class Table> static std::vector<T> points(const Table& table, u64 first, u64 count);
+  template <class T, class Table>
+  static std::vector<T> points(const Table& table, u64 first, u64 count);
   static std::vector<double> random_points(PhiloxPoints view, u64 first, u64 count);
   template <class T> static void shuffle(std::vector<T>& items, u64 seed);
   template <class T>

@@ -51,7 +51,8 @@ std::vector<double> DeviceCalls::random_points(PhiloxPoints view, u64 first, u64
 template <class T> void DeviceCalls::shuffle(std::vector<T>& items, u64 seed) {
   const u64 count = items.size();
   const device::Buffer scratch(device::shuffle_scratch<T>(count));
-  items = changed(std::move(items), [&](T* all) { device::shuffle(all, count, seed, scratch, stream()); });
+  items = changed(std::move(items),
+                  [&](T* all) { device::shuffle(all, count, seed, scratch, stream()); });
 }
 template void DeviceCalls::shuffle(std::vector<unsigned char>&, u64);
 template void DeviceCalls::shuffle(std::vector<u32>&, u64);
@@ -70,8 +71,9 @@ void DeviceCalls::shuffle_rows(std::vector<T>& items, u64 n, const bulk::Shuffle
 template void DeviceCalls::shuffle_rows(std::vector<u32>&, u64, const bulk::ShuffleSizes&);
 
 std::vector<u32> DeviceCalls::permutations(u32 n, u64 seed, u64 first, u64 count) {
-  return changed(std::vector<u32>(count * n, ~0U),
-                 [&](u32* out) { device::fill_permutations(n, seed, first, count, out, stream()); });
+  return changed(std::vector<u32>(count * n, ~0U), [&](u32* out) {
+    device::fill_permutations(n, seed, first, count, out, stream());
+  });
 }
 
 std::vector<u32> DeviceCalls::compositions(u32 total, u32 parts, u64 first, u64 count) {
@@ -80,14 +82,15 @@ std::vector<u32> DeviceCalls::compositions(u32 total, u32 parts, u64 first, u64 
   });
 }
 
-template <class T, class Bins>
-std::vector<u64> DeviceCalls::histogram(const std::vector<T>& values, u64 skipped, const Bins& bins) {
+template <class T, class Bins> std::vector<u64> DeviceCalls::histogram(const std::vector<T>& values,
+                                                                       u64 skipped,
+                                                                       const Bins& bins) {
   const u64 count = values.size() - skipped;
   const device::Buffer copy(std::as_bytes(std::span(values)));
   const device::Buffer scratch(device::histogram_scratch(count, bins));
   return changed(std::vector<u64>(bins.size(), 99), [&](u64* counts) {
-    device::histogram(reinterpret_cast<const T*>(copy.data()) + skipped, count, bins, counts, scratch,
-                      stream());
+    device::histogram(reinterpret_cast<const T*>(copy.data()) + skipped, count, bins, counts,
+                      scratch, stream());
   });
 }
 template std::vector<u64> DeviceCalls::histogram(const std::vector<float>&, u64, const EvenBins&);
@@ -98,7 +101,8 @@ std::vector<u64> DeviceCalls::pieces(const Halton& halton, const Sobol& sobol, u
   const device::Buffer first(halton.table());
   const device::Buffer second(sobol.table());
   return changed(std::vector<u64>(count * piece_words), [&](u64* out) {
-    pieces_kernel<<<count, 1, 0, stream()>>>(halton.points(first.data()), sobol.points(second.data()), out);
+    pieces_kernel<<<count, 1, 0, stream()>>>(halton.points(first.data()),
+                                             sobol.points(second.data()), out);
   });
 }
 

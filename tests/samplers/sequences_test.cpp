@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "tombola/random.hpp"
 #include "tests/support.hpp"
+#include "tombola/random.hpp"
 
 #if defined(TOMBOLA_CURAND)
 #include <curand.h>

@@ -12,13 +12,16 @@ using testing::AllOf;
 using testing::Not;
 
 std::string plugin(const std::string& manifest, const std::string& code) {
-  return fmt::format("/*\ntombola: 1\n{}\n*/\n#include <cmath>\nnamespace tombola::plugins::mine {{\n{}\n}}\n", manifest, code);
+  return fmt::format(
+      "/*\ntombola: 1\n{}\n*/\n#include <cmath>\nnamespace tombola::plugins::mine {{\n{}\n}}\n",
+      manifest, code);
 }
 
 void expect_verified(const std::string& name) {
   Shell shell;
   EXPECT_EQ(shell("tombola verify " + name), 0) << shell.out << shell.err;
-  EXPECT_THAT(shell.out, HasSubstr(name == "all" || (name == "curand" && !has_gpu()) ? "skipped" : " ok\n"));
+  EXPECT_THAT(shell.out,
+              HasSubstr(name == "all" || (name == "curand" && !has_gpu()) ? "skipped" : " ok\n"));
 }
 
 TEST(Verify, PassesTheBuiltInSamplers) {
@@ -42,17 +45,31 @@ TEST(Verify, NamesTheRuleThatIsBroken) {
       "inline void draw(Random& random, Items<double> x) ";
   const std::string ranked = "input: mine\nfrom: bits\nsize: 1\ncases: 32\nhas: ";
   for (const auto& [rule, manifest, code] : std::vector<std::array<std::string, 3>>{
-           {"range", sampler + "random", coordinate + "{ return Random(p.seed, d, p.sample).below(4096) / 4096.0; }"},
-           {"uniformity", sampler + "fixed", coordinate + "{ return std::fmod(p.index * 0.6180339887, 1); }"},
-           {"independence", sampler + "random", coordinate + "{ return Random(p.seed, d, p.sample / 2).uniform(); }"},
-           {"independence", sampler + "scrambled", coordinate + "{ return Random(p.seed, d, p.index).uniform(); }"},
-           {"replay in any order", "input: mine", "inline double quantile(double u) { static int calls; return u + 1e-15 * (++calls % 7); }"},
-           {"quantile ascends", "input: mine", "inline double quantile(double u) { return -std::log(u); }"},
-           {"cdf against quantile", "input: mine\nhas: [cdf]", "inline double quantile(double u) { return u * u; }\ninline double cdf(double x) { return x * x; }"},
+           {"range", sampler + "random",
+            coordinate + "{ return Random(p.seed, d, p.sample).below(4096) / 4096.0; }"},
+           {"uniformity", sampler + "fixed",
+            coordinate + "{ return std::fmod(p.index * 0.6180339887, 1); }"},
+           {"independence", sampler + "random",
+            coordinate + "{ return Random(p.seed, d, p.sample / 2).uniform(); }"},
+           {"independence", sampler + "scrambled",
+            coordinate + "{ return Random(p.seed, d, p.index).uniform(); }"},
+           {"replay in any order", "input: mine",
+            "inline double quantile(double u) { static int calls; return u + 1e-15 * (++calls % "
+            "7); }"},
+           {"quantile ascends", "input: mine",
+            "inline double quantile(double u) { return -std::log(u); }"},
+           {"cdf against quantile", "input: mine\nhas: [cdf]",
+            "inline double quantile(double u) { return u * u; }\ninline double cdf(double x) { "
+            "return x * x; }"},
            {"uniformity", ranked + "[unrank]", ladder + "{ x[0] = random.below(33) % 32; }"},
-           {"unrank against next", ranked + "[unrank, next]", ladder + "{ x[0] = random.below(32); }\ninline bool next(Items<double> x) { x[0] += x[0] == 15 ? 2 : 1; return x[0] < 32; }"},
-           {"unrank against next", ranked + "[unrank, next]", ladder + "{ x[0] = random.below(32); }\ninline bool next(Items<double> x) { return ++x[0] < 33; }"},
-           {"range", "function: mine\nparameters:\n  x: {default: -1}", "inline double call(double x) { return std::sqrt(x); }"}}) {
+           {"unrank against next", ranked + "[unrank, next]",
+            ladder + "{ x[0] = random.below(32); }\ninline bool next(Items<double> x) { x[0] += "
+                     "x[0] == 15 ? 2 : 1; return x[0] < 32; }"},
+           {"unrank against next", ranked + "[unrank, next]",
+            ladder + "{ x[0] = random.below(32); }\ninline bool next(Items<double> x) { return "
+                     "++x[0] < 33; }"},
+           {"range", "function: mine\nparameters:\n  x: {default: -1}",
+            "inline double call(double x) { return std::sqrt(x); }"}}) {
     Shell shell;
     shell.write("mine.hpp", plugin(manifest, code));
     EXPECT_EQ(shell("tombola verify mine.hpp"), 2) << code;
@@ -72,10 +89,11 @@ TEST(Verify, RejectsShufflesThatOnlyLookRandom) {
 }
 
 TEST(New, WritesStartsThatRunAndVerify) {
-  for (const auto& [kind, truth] : {std::pair<std::string, double>("experiment", 100.01 * std::numbers::pi),
-                                    {"sampler", std::numbers::e - 1},
-                                    {"input", 10},
-                                    {"function", std::numbers::e - 1}}) {
+  for (const auto& [kind, truth] :
+       {std::pair<std::string, double>("experiment", 100.01 * std::numbers::pi),
+        {"sampler", std::numbers::e - 1},
+        {"input", 10},
+        {"function", std::numbers::e - 1}}) {
     Shell shell;
     ASSERT_EQ(shell("tombola new " + kind + " mine"), 0) << shell.err;
     ASSERT_EQ(shell("tombola run mine.yaml --json --device " + device()), 0) << shell.err;
@@ -92,19 +110,24 @@ TEST(Plugins, ErrorsPointAtTheirOwnLines) {
   Shell shell;
   const std::string manifest = "function: mine\nparameters:\n  x: a number";
   const std::string check = "tombola check a.yaml --device " + device();
-  shell.write("a.yaml", "plugins: [mine.hpp]\ninputs:\n  u: uniform()\noutputs:\n  m: mean(mine(u))\n");
+  shell.write("a.yaml",
+              "plugins: [mine.hpp]\ninputs:\n  u: uniform()\noutputs:\n  m: mean(mine(u))\n");
   shell.write("mine.hpp", plugin(manifest, "inline double call(double x) { return y; }"));
   EXPECT_EQ(shell(check), 2);
-  EXPECT_THAT(shell.err, AllOf(testing::ContainsRegex("mine.hpp[:(]9"), Not(HasSubstr("kernel.c"))));
+  EXPECT_THAT(shell.err,
+              AllOf(testing::ContainsRegex("mine.hpp[:(]9"), Not(HasSubstr("kernel.c"))));
   shell.write("mine.hpp", plugin(manifest, "inline double call(double x, double y) { return y; }"));
   EXPECT_EQ(shell(check), 2);
-  EXPECT_THAT(shell.err, AllOf(HasSubstr("mine.hpp:2:1: error: "), HasSubstr("double call(double x)")));
+  EXPECT_THAT(shell.err,
+              AllOf(HasSubstr("mine.hpp:2:1: error: "), HasSubstr("double call(double x)")));
 }
 
 TEST(Plugins, RecompileWhenAnIncludedHeaderChanges) {
   Shell shell;
   shell.write("a.yaml", "plugins: [mine.hpp]\ninputs:\n  u: uniform()\nmodel:\n  y: mine(u)\n");
-  shell.write("mine.hpp", "#include \"factor.hpp\"\n" + plugin("function: mine\nparameters:\n  x: a number", "inline double call(double) { return factor; }"));
+  shell.write("mine.hpp", "#include \"factor.hpp\"\n" +
+                              plugin("function: mine\nparameters:\n  x: a number",
+                                     "inline double call(double) { return factor; }"));
   for (const std::string factor : {"2", "3"}) {
     shell.write("factor.hpp", "constexpr double factor = " + factor + ";\n");
     EXPECT_EQ(shell("tombola sample a.yaml --count 1 --device " + device()), 0) << shell.err;

@@ -1,4 +1,4 @@
-"""Compiles the C++ and CUDA in native/, and keeps the result beside tombola until a source changes."""
+"""Compiles the C++ and CUDA in native/, and keeps it beside tombola until a source changes."""
 
 import ctypes
 import hashlib

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import problems
 import torch
+from compiling import compiled
 from gpu_library import nvcc
 from measure import CONFIGS, EXPERIMENTS, Bench, Row, agree, agree_as_shares, rate
-from compiling import compiled
 
 
 def borehole(bench: Bench) -> Iterator[Row]:

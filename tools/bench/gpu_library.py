@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 import torch
-from measure import Bench, Row, agree
 from compiling import call, compiled
+from measure import Bench, Row, agree
 
 
 def nvcc() -> list[str]:
@@ -16,7 +16,7 @@ def nvcc() -> list[str]:
 
 def library(bench: Bench) -> ctypes.CDLL:
     command = [*nvcc(), "-shared", "-Xcompiler=-fPIC"]
-    return ctypes.CDLL(compiled(bench.tombola.parent, "gpu_library.cu", command))
+    return ctypes.CDLL(str(compiled(bench.tombola.parent, "gpu_library.cu", command)))
 
 
 def seconds(bench: Bench, work: Callable[[], Any], calls: int = 10) -> float:

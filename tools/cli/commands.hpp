@@ -31,6 +31,7 @@ struct Options {
   bool quiet = false;
   bool resume = false;
   bool force = false;
+  bool log = false;
 };
 
 int run_command(const Options& options, const Ranks& ranks);
@@ -39,6 +40,7 @@ int check_command(const Options& options);
 int merge_command(const Options& options);
 int show_command(const Options& options);
 int export_command(const Options& options);
+int report_command(const Options& options);
 int list_command(const Options& options);
 int help_command(const Options& options);
 int doctor_command(const Options& options);

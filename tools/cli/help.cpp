@@ -1,8 +1,8 @@
 // list and help.
-#include "core/plugin/manual.hpp"
 #include "core/results/tables.hpp"
 #include "core/support/text.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/reference.hpp"
 
 namespace tombola::cli {
 namespace {
@@ -14,13 +14,19 @@ std::string entry_text(const ManualEntry& entry) {
   rows.reserve(entry.parameters.size());
   for (const auto& [name, about] : entry.parameters) rows.push_back({name, about});
   if (!rows.empty()) text += "\n" + aligned(rows, 2);
-  return entry.examples.empty() ? text : text + "\nFor example:\n  " + joined(entry.examples, "\n  ") + "\n";
+  return entry.examples.empty()
+             ? text
+             : text + "\nFor example:\n  " + joined(entry.examples, "\n  ") + "\n";
 }
 
 }  // namespace
 
-int list_command(const Options& /*options*/) {
+int list_command(const Options& options) {
   Registry registry;
+  if (options.kind == "markdown" || options.kind == "schema") {
+    print((options.kind == "schema" ? experiment_schema : reference_page)(manual(registry)));
+    return 0;
+  }
   std::string kind;
   std::vector<TextRow> rows;
   for (const ManualEntry& entry : manual(registry)) {

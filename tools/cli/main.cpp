@@ -45,7 +45,8 @@ class CommandLine {
 
   CLI::App* experiment_command(const std::string& name, const std::string& about, Action action) {
     CLI::App* const app = command(name, about, std::move(action));
-    app->add_option("FILE", options_.file, "The experiment, a YAML file")->required();
+    app->add_option("FILE", options_.file, "The experiment, a YAML file; - for standard input")
+        ->required();
     app->add_option("--set", options_.overrides,
                     "Replace a key, or an entry of data, inputs or model")
         ->type_name("NAME=FORMULA")
@@ -98,6 +99,11 @@ class CommandLine {
     };
     results_command("show", "Print a results file as run printed it", show_command)
         ->add_flag("--json", options_.json, "Print JSON");
+    CLI::App* const page =
+        results_command("report", "Write one HTML page of tables and charts", report_command);
+    page->add_option("-o,--output", options_.output,
+                     "The page to write; beside the results if left out");
+    page->add_flag("--log", options_.log, "Open histograms on a log scale");
     CLI::App* const table = results_command("export", "Write one output as CSV", export_command);
     table->add_option("OUTPUT", options_.name, "The output's name")->required();
     table->add_option("-o,--output", options_.output,
@@ -105,7 +111,10 @@ class CommandLine {
   }
 
   void add_other_commands() {
-    command("list", "Name the samplers, inputs, functions and outputs", list_command);
+    command("list", "Name the samplers, inputs, functions and outputs", list_command)
+        ->add_option("--format", options_.kind,
+                     "text; markdown, for a reference; or schema, a JSON Schema of experiments")
+        ->check(CLI::IsMember({"text", "markdown", "schema"}));
     command("help", "Show the manual of one of those, or of a command",
             [this](const Options& options) {
               if (!options.name.empty() && !actions_.contains(options.name))
@@ -120,13 +129,19 @@ class CommandLine {
         ->add_option("NAME", options_.name, "What to explain, or a plugin's header");
     command("doctor", "Describe this machine's compiler, GPU and cache", doctor_command);
 
-    CLI::App* const start = command("new", "Write a working start for an experiment or a plugin", new_command);
+    CLI::App* const start =
+        command("new", "Write a working start for an experiment or a plugin", new_command);
     start->add_option("KIND", options_.kind, "experiment, sampler, input or function")->required();
     start->add_option("NAME", options_.name, "Its name, and that of its files")->required();
-    CLI::App* const verify = command("verify", "Check that a plugin keeps the contract's rules", verify_command);
-    verify->add_option("PLUGIN", options_.name, "A plugin's header, or the name of a built-in")->required();
-    verify->add_option("--call", options_.calls, "A call to check, in place of the manifest's examples")
-        ->type_name("FORMULA")->allow_extra_args(false);
+    CLI::App* const verify =
+        command("verify", "Check that a plugin keeps the contract's rules", verify_command);
+    verify->add_option("PLUGIN", options_.name, "A plugin's header, or the name of a built-in")
+        ->required();
+    verify
+        ->add_option("--call", options_.calls,
+                     "A call to check, in place of the manifest's examples")
+        ->type_name("FORMULA")
+        ->allow_extra_args(false);
   }
 
   [[noreturn]] void explain(const CLI::ParseError& error, const std::string& first_word) const {

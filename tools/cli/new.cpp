@@ -21,7 +21,8 @@ void check_plugin_name(const std::string& name) {
   const auto is_letter = [](char c) { return c == '_' || ((c | 32) >= 'a' && (c | 32) <= 'z'); };
   if (name.empty() || !is_letter(name[0]) || keywords.find(" " + name + " ") != keywords.npos ||
       !std::ranges::all_of(name, [&](char c) { return is_letter(c) || is_digit(c); })) {
-    fail({}, "'{}' cannot name a plugin: use letters, digits and _, a letter first, and no C++ keyword",
+    fail({},
+         "'{}' cannot name a plugin: use letters, digits and _, a letter first, and no C++ keyword",
          printable(name));
   }
 }
@@ -41,7 +42,8 @@ std::string renamed(std::string_view text, const std::string& name) {
 int new_command(const Options& options) {
   const std::vector<std::string> kinds{"experiment", "sampler", "input", "function"};
   if (std::ranges::count(kinds, options.kind) == 0)
-    fail({}, "cannot write a new '{}'{}", printable(options.kind), suggestion(options.kind, kinds, "kinds"));
+    fail({}, "cannot write a new '{}'{}", printable(options.kind),
+         suggestion(options.kind, kinds, "kinds"));
   Path stem = options.name;
   if (stem.extension() == ".yaml" || stem.extension() == ".hpp") stem.replace_extension();
   const std::string name = stem.filename();
@@ -53,7 +55,8 @@ int new_command(const Options& options) {
   if (is_plugin) extensions.emplace_back(".hpp");
   for (const std::string& extension : extensions) {
     std::error_code unknown;
-    if (std::filesystem::exists(std::filesystem::symlink_status(stem.string() + extension, unknown)))
+    if (std::filesystem::exists(
+            std::filesystem::symlink_status(stem.string() + extension, unknown)))
       fail({}, "{}{} exists already; choose another name", printable(stem.string()), extension);
   }
   for (const std::string& extension : extensions) {

@@ -1,4 +1,5 @@
 // The commands that start from results files.
+#include "core/report/page.hpp"
 #include "core/results/csv_export.hpp"
 #include "core/results/destination.hpp"
 #include "core/results/file.hpp"
@@ -6,6 +7,7 @@
 #include "core/results/printout.hpp"
 #include "core/run/invalid.hpp"
 #include "core/run/merge.hpp"
+#include "core/support/text.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace tombola::cli {
@@ -51,6 +53,15 @@ int merge_command(const Options& options) {
   const bool allowed = merged[0].state.skips_invalid != 0;
   tell(diagnostic({}, allowed ? "warning" : "error", *invalid));
   return allowed ? 0 : static_cast<int>(ExitStatus::invalid_samples);
+}
+
+int report_command(const Options& options) {
+  const std::string page = report_page(read_results_file(options.file), options.log);
+  const Path path =
+      options.output.empty() ? Path(options.file).replace_extension(".html") : Path(options.output);
+  write_derived(path, page);
+  if (options.output.empty()) print(fmt::format("The report is in {}\n", printable(path.string())));
+  return 0;
 }
 
 int export_command(const Options& options) {

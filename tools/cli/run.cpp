@@ -66,7 +66,8 @@ int run_command(const Options& options, const Ranks& ranks) {
   bar.clear();
 
   if (ranks.leads() && options.json) print(results_json(result.outcomes, result.file) + "\n");
-  if (chatty && !options.json) print(printout(result.outcomes, result.file));
+  if ((chatty || result.unsaved) && !options.json) print(printout(result.outcomes, result.file));
+  if (result.unsaved) throw Error(*result.unsaved);
   for (const Outcome& outcome : result.outcomes) {
     if (outcome.stopped_by == "signal")
       return 128 + (caught_signal != 0 ? caught_signal.load() : SIGTERM);

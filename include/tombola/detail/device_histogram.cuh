@@ -105,7 +105,8 @@ inline constexpr u32 parts_each = 4;
 using PartScan = cub::BlockScan<u32, count_threads, cub::BLOCK_SCAN_WARP_SCANS>;
 
 template <class T, class Bins> __global__ void __launch_bounds__(count_threads)
-    sort_tiles_kernel(Packets<T> values, const __grid_constant__ Bins bins, SortedTiles sorted, u64* counts) {
+    sort_tiles_kernel(Packets<T> values, const __grid_constant__ Bins bins, SortedTiles sorted,
+                      u64* counts) {
   __shared__ PartScan::TempStorage scan;
   constexpr u32 packets_each = sort_steps / Packet<T>::size;
   auto* const lows = dynamic_shared<unsigned short>();
@@ -114,7 +115,9 @@ template <class T, class Bins> __global__ void __launch_bounds__(count_threads)
     if (bins(x) < bins.size()) add_count(counts + bins(x), 1);
   });
   Packet<T> read[packets_each];
-  const auto packet_of = [](u64 tile, u32 k) { return (tile * packets_each + k) * count_threads + threadIdx.x; };
+  const auto packet_of = [](u64 tile, u32 k) {
+    return (tile * packets_each + k) * count_threads + threadIdx.x;
+  };
   const auto read_tile = [&](u64 tile) {
 #pragma unroll
     for (u32 k = 0; k < packets_each; ++k) {
@@ -132,7 +135,8 @@ template <class T, class Bins> __global__ void __launch_bounds__(count_threads)
 #pragma unroll
     for (u32 k = 0; k < sort_steps; ++k) {
       const bool exists = packet_of(tile, k / Packet<T>::size) < values.packets;
-      const u32 bin = exists ? bins(read[k / Packet<T>::size].values[k % Packet<T>::size]) : bins.size();
+      const u32 bin =
+          exists ? bins(read[k / Packet<T>::size].values[k % Packet<T>::size]) : bins.size();
       const u32 part = bin >> sorted.low_bits;
       places[k] = bin < bins.size() ? (part << 16) + atomicAdd(starts + part, 1) : ~0U;
       pairs[k / 2] |= (bin & 0xffff) << (k % 2 * 16);
@@ -161,11 +165,13 @@ template <class T, class Bins> __global__ void __launch_bounds__(count_threads)
     __syncthreads();
 #pragma unroll
     for (u32 k = 0; k < sort_steps; ++k) {
-      if (places[k] != ~0U) lows[starts[places[k] >> 16] + (places[k] & 0xffff)] = pairs[k / 2] >> (k % 2 * 16);
+      if (places[k] != ~0U)
+        lows[starts[places[k] >> 16] + (places[k] & 0xffff)] = pairs[k / 2] >> (k % 2 * 16);
     }
     __syncthreads();
     for (u32 i = threadIdx.x; i < sort_tile / 8; i += count_threads)
-      reinterpret_cast<uint4*>(sorted.lows + tile * sort_tile)[i] = reinterpret_cast<uint4*>(lows)[i];
+      reinterpret_cast<uint4*>(sorted.lows + tile * sort_tile)[i] =
+          reinterpret_cast<uint4*>(lows)[i];
   }
 #pragma unroll
   for (u32 k = 0; k < parts_each; ++k) {
@@ -214,12 +220,14 @@ template <class Tiles> __global__ void __launch_bounds__(count_threads)
   using Lows = Packet<unsigned short>;
   u32 team = 1;
   while (team < 128 && 2 * team * Lows::size * sorted.tiles < sorted.totals[slice.part]) team *= 2;
-  for (u64 tile = slice.first_tile + threadIdx.x / team; tile < slice.end_tile; tile += count_threads / team) {
+  for (u64 tile = slice.first_tile + threadIdx.x / team; tile < slice.end_tile;
+       tile += count_threads / team) {
     const unsigned short* const listed = sorted.starts + tile * (sorted.parts + 1) + slice.part;
     const u32 start = listed[0];
     const u32 size = listed[1] - start;
     const Lows* const lows = reinterpret_cast<const Lows*>(sorted.lows + tile * sort_tile);
-    for (u32 i = start / Lows::size + threadIdx.x % team; i * Lows::size < start + size; i += team) {
+    for (u32 i = start / Lows::size + threadIdx.x % team; i * Lows::size < start + size;
+         i += team) {
       const Lows read = lows[i];
 #pragma unroll
       for (u32 k = 0; k < Lows::size; ++k) {
@@ -250,7 +258,8 @@ void histogram_on_device(const T* values, u64 count, const Bins& bins, u64* coun
                          std::span<std::byte> scratch, cudaStream_t stream) {
   Carver carver(scratch);
   SortedTiles sorted = carve_tiles(count, bins.size(), carver);
-  require_argument(carver.bytes() <= scratch.size(), "scratch is smaller than histogram_scratch says");
+  require_argument(carver.bytes() <= scratch.size(),
+                   "scratch is smaller than histogram_scratch says");
   check_cuda(cudaMemsetAsync(counts, 0, bins.size() * sizeof(u64), stream));
   if (count == 0) return;
   const u32 blocks = lesser<u64>(multiprocessors(), pieces(count, sort_tile));
@@ -267,7 +276,8 @@ void histogram_on_device(const T* values, u64 count, const Bins& bins, u64* coun
     const u64 batch = lesser(count - done, sort_batch);
     sorted.tiles = pieces(batch, sort_tile);
     check_cuda(cudaMemsetAsync(sorted.totals, 0, sorted.parts * sizeof(u32), stream));
-    launch(sort_tiles_kernel<T, Bins>, {blocks, count_threads, sort_tile * 2 + sorted.parts * 4, stream},
+    launch(sort_tiles_kernel<T, Bins>,
+           {blocks, count_threads, sort_tile * 2 + sorted.parts * 4, stream},
            Packets(values + done, batch), bins, sorted, counts);
     // A slice should hold many more values than the bins that it has to clear and flush.
     const u32 slice_values = greater<u64>(batch / blocks * 9 / 16, 2U << sorted.low_bits);

@@ -11,8 +11,12 @@ namespace tombola::bulk {
 template <class Word, u64 Bytes> struct Item {
   Word words[Bytes / sizeof(Word)];
 };
-template <class T> using ItemOf = Item<std::conditional_t<alignof(T) >= 8, u64,
-    std::conditional_t<alignof(T) == 4, u32, std::conditional_t<alignof(T) == 2, unsigned short, unsigned char>>>, sizeof(T)>;
+template <class T> using ItemOf = Item<
+    std::conditional_t<
+        alignof(T) >= 8, u64,
+        std::conditional_t<alignof(T) == 4, u32,
+                           std::conditional_t<alignof(T) == 2, unsigned short, unsigned char>>>,
+    sizeof(T)>;
 
 /// Small items pass through shared memory; of larger ones, only their places do.
 template <class T> inline constexpr bool is_staged = sizeof(T) <= 8;
@@ -101,7 +105,8 @@ __device__ __forceinline__ void scan_cells(u32* cells) {
     return (start - count) | (count << 16);
   };
   for (u32 k = 0; k < vectors; ++k)
-    own[k * leaf_threads] = {packed(counts[k].x), packed(counts[k].y), packed(counts[k].z), packed(counts[k].w)};
+    own[k * leaf_threads] = {packed(counts[k].x), packed(counts[k].y), packed(counts[k].z),
+                             packed(counts[k].w)};
 }
 
 /// `from` may be `to` only if items are staged.
@@ -135,7 +140,11 @@ template <class T> __global__ void __launch_bounds__(leaf_threads, 2)
   u32 ranks[leaf_steps] = {};
   each_item([&](u32 k, u32 i) {
     if (k % 4 == 0) words = random.block(i);
-    keys[k] = (k % 4 == 0 ? words.a : k % 4 == 1 ? words.b : k % 4 == 2 ? words.c : words.d) & key_mask;
+    keys[k] = (k % 4 == 0   ? words.a
+               : k % 4 == 1 ? words.b
+               : k % 4 == 2 ? words.c
+                            : words.d) &
+              key_mask;
     ranks[k] = atomicAdd(cells + (keys[k] >> (32 - cell_bits)), 1);
   });
   __syncthreads();
@@ -174,7 +183,8 @@ template <class T> __global__ void __launch_bounds__(leaf_threads, 2)
       key = k == which ? keys[k] : key;
       cell = k == which ? ranks[k] : cell;
     }
-    const u32 rank = (cell & 0xffff) + rank_among_ties(entries + (cell & 0xffff), cell >> 16, key, seed, start);
+    const u32 rank =
+        (cell & 0xffff) + rank_among_ties(entries + (cell & 0xffff), cell >> 16, key, seed, start);
 #pragma unroll
     for (u32 k = 0; k < leaf_steps; ++k) ranks[k] = k == which ? rank : ranks[k];
   }

@@ -32,7 +32,8 @@ struct FillPlace {
 /// Every thread of the block constructs a cursor, and only active ones call `next`.
 template <class Points, bool Tabled> class Cursor {
  public:
-  __device__ Cursor(const Points& points, const FillPlace& place) : points_(points), place_(place) {}
+  __device__ Cursor(const Points& points, const FillPlace& place)
+      : points_(points), place_(place) {}
   __device__ double next() {
     place_.first += place_.stride;
     return points_(place_.first - place_.stride + place_.row, place_.dimension);
@@ -80,7 +81,8 @@ template <bool Tabled> class Cursor<HaltonPoints, Tabled> {
       double* const own = highs + place.column * (place.stride * fill_steps / least_low_size + 2);
       const u32 start = low32(place.first % size_);
       for (u32 k = place.row; k * size_ < start + place.stride * fill_steps; k += place.stride)
-        own[k] = radical_inverse::high_term<Tabled>(*state_, 0, dimension_, place.first / size_ + k);
+        own[k] =
+            radical_inverse::high_term<Tabled>(*state_, 0, dimension_, place.first / size_ + k);
       high_ = own + (start + place.row) / size_;
       low_ = (start + place.row) % size_;
       high_step_ = place.stride / size_;
@@ -90,8 +92,9 @@ template <bool Tabled> class Cursor<HaltonPoints, Tabled> {
   }
 
   __device__ __forceinline__ double next() {
-    const double u =
-        (Tabled || terms_ != nullptr ? __ldg(terms_ + low_) : low_term(*state_, 0, dimension_, low_)) + *high_;
+    const double u = (Tabled || terms_ != nullptr ? __ldg(terms_ + low_)
+                                                  : low_term(*state_, 0, dimension_, low_)) +
+                     *high_;
     low_ += low_step_;
     high_ += high_step_ + (low_ >= size_ ? 1 : 0);
     low_ -= low_ >= size_ ? size_ : 0;

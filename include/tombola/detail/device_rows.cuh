@@ -36,7 +36,8 @@ template <class Narrow> __global__ void __launch_bounds__(staging_threads, 4)
     out[i] = staged[i + __umulhi(i, reciprocal) * (pitch - n)];
 }
 
-template <class T> __global__ void permutations_kernel(u32 n, u64 seed, u64 first, u64 count, T* out) {
+template <class T>
+__global__ void permutations_kernel(u32 n, u64 seed, u64 first, u64 count, T* out) {
   const u64 row = widen(blockIdx.x) * blockDim.x + threadIdx.x;
   if (row < count) write_permutation(seed, first + row, n, out + row * n);
 }
@@ -48,10 +49,11 @@ inline void permutations_on_device(u32 n, u64 seed, u64 first, u64 count, u32* o
   const u64 row_bytes = (pieces(widen(n) * width, 4) | 1) * 4;
   // Four blocks to a multiprocessor, or three of long rows, so that some draw while others write.
   const u64 fitting = (most_shared_bytes() / (width == 1 ? 4 : 3) - 1024) / row_bytes;
-  const u32 rows = fitting < 32 ? fitting : lesser<u64>(std::bit_floor(fitting), 8 * staging_threads);
+  const u32 rows =
+      fitting < 32 ? fitting : lesser<u64>(std::bit_floor(fitting), 8 * staging_threads);
   if (n == 1 || rows < 2) {
-    return launch(permutations_kernel<u32>, {low32(pieces(count, 64)), 64, 0, stream}, n, seed, first,
-                  count, out);
+    return launch(permutations_kernel<u32>, {low32(pieces(count, 64)), 64, 0, stream}, n, seed,
+                  first, count, out);
   }
   launch(width == 1 ? staged_permutations_kernel<unsigned char>
                     : staged_permutations_kernel<unsigned short>,
@@ -59,7 +61,8 @@ inline void permutations_on_device(u32 n, u64 seed, u64 first, u64 count, u32* o
          Staging{n, ~0U / n + 1, rows, low32(row_bytes / width)}, seed, first, count, out);
 }
 
-template <class T> __global__ void compositions_kernel(u32 total, u32 parts, u64 first, u64 count, T* out) {
+template <class T>
+__global__ void compositions_kernel(u32 total, u32 parts, u64 first, u64 count, T* out) {
   const u64 row = (widen(blockIdx.x) * blockDim.x + threadIdx.x) * composition_run;
   if (row >= count) return;
   write_compositions(total, parts, first + row, lesser(count - row, composition_run),

@@ -147,7 +147,8 @@ template <class T> class DeviceShuffle {
       const u64 chunks = pieces(lesser(enough_blocks, pieces(count, 2 * pass_tile)), leaf_count_);
       const u32 buckets = 1U << sizes.first_bits(bits);
       const u64 offsets = leaf_count_ * chunks * buckets + 1;
-      const Pass pass{leaves_, low32(chunks), buckets, low32(bucket_streams + passes_.size()),
+      const Pass pass{leaves_, low32(chunks),
+                      buckets, low32(bucket_streams + passes_.size()),
                       seed,    carver.take<u64>(offsets)};
       passes_.emplace_back(pass, low32(leaf_count_ * chunks));
       leaves_ = {pass.offsets, pass.chunks, count};
@@ -173,10 +174,11 @@ template <class T> class DeviceShuffle {
       std::swap(here, other);
     }
     T* const to = is_staged<T> ? items : other;
-    launch(leaf_kernel<T>, {low32(leaf_count_), leaf_threads, sizeof(LeafMemory<T>), stream}, here, to,
-           leaves_, seed_, low32(sizes_.leaf_capacity), sizes_.key_mask);
+    launch(leaf_kernel<T>, {low32(leaf_count_), leaf_threads, sizeof(LeafMemory<T>), stream}, here,
+           to, leaves_, seed_, low32(sizes_.leaf_capacity), sizes_.key_mask);
     if (to == items) return;
-    check_cuda(cudaMemcpyAsync(items, to, leaves_.count * sizeof(T), cudaMemcpyDeviceToDevice, stream));
+    check_cuda(
+        cudaMemcpyAsync(items, to, leaves_.count * sizeof(T), cudaMemcpyDeviceToDevice, stream));
   }
 
  private:
@@ -197,13 +199,15 @@ template <class T> u64 device_shuffle_bytes(u64 count, const ShuffleSizes& sizes
   return carver.bytes();
 }
 
-template <class T> void shuffle_on_device(T* items, u64 count, u64 seed, std::span<std::byte> scratch,
-                                          cudaStream_t stream, const ShuffleSizes& sizes) {
+template <class T> void shuffle_on_device(T* items, u64 count, u64 seed,
+                                          std::span<std::byte> scratch, cudaStream_t stream,
+                                          const ShuffleSizes& sizes) {
   static_assert(std::is_trivially_copyable_v<T>, "items are moved as bytes");
   if (count < 2) return;
   Carver carver(scratch);
   const DeviceShuffle<ItemOf<T>> shuffle(count, seed, sizes, carver);
-  require_argument(carver.bytes() <= scratch.size(), "scratch is smaller than shuffle_scratch says");
+  require_argument(carver.bytes() <= scratch.size(),
+                   "scratch is smaller than shuffle_scratch says");
   shuffle.run(reinterpret_cast<ItemOf<T>*>(items), stream);
 }
 

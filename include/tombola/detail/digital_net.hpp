@@ -34,8 +34,10 @@ TOMBOLA_FUNCTION u64 fraction_at(const State& state, u32 replicate, u64 index, i
 
 /// What changes in a fraction when its index has just gone up by `step`, a power of two, to `index`:
 /// one bit of the Gray code at or above the step's, and the bit below the step's.
-TOMBOLA_INLINE u64 change_at(const State& state, u32 replicate, u64 index, u64 step, i64 dimension) {
-  const u64 upper = state.row(replicate, lowest_bit((index & ~(step - 1)) | (1UL << 63)))[dimension];
+TOMBOLA_INLINE u64 change_at(const State& state, u32 replicate, u64 index, u64 step,
+                             i64 dimension) {
+  const u64 upper =
+      state.row(replicate, lowest_bit((index & ~(step - 1)) | (1UL << 63)))[dimension];
   return step == 1 ? upper : upper ^ state.row(replicate, lowest_bit(step) - 1)[dimension];
 }
 

@@ -113,7 +113,8 @@ class KeyedPermutation {
 
   TOMBOLA_INLINE u64 operator()(u64 x) const {
     const auto key = [&](int k) { return low32(packed_ + k * ((packed_ >> 32) | 1)); };
-    x = rotation_ + (grid_.size <= most_packed ? (packed_ >> (4 * x)) & 15 : feistel(grid_, key, x));
+    x = rotation_ +
+        (grid_.size <= most_packed ? (packed_ >> (4 * x)) & 15 : feistel(grid_, key, x));
     return x < grid_.size ? x : x - grid_.size;
   }
 

@@ -38,7 +38,7 @@ struct State {
 inline constexpr u32 overhang = cpu_lanes;
 
 TOMBOLA_FUNCTION KeyedPermutation digit_permutation(const State& state, u32 base, u32 replicate,
-                                          int dimension, int position) {
+                                                    int dimension, int position) {
   return {base, state.seed,
           (widen(replicate) << 40) | (static_cast<u64>(dimension) << 8) | position};
 }
@@ -47,7 +47,8 @@ TOMBOLA_FUNCTION KeyedPermutation digit_permutation(const State& state, u32 base
 #if defined(__NVCC__)
 #pragma nv_exec_check_disable  // The host makes its tables with a `permute` of its own.
 #endif
-template <class Permute> TOMBOLA_FUNCTION double term(const Dimension& d, int level, u32 value, Permute permute) {
+template <class Permute>
+TOMBOLA_FUNCTION double term(const Dimension& d, int level, u32 value, Permute permute) {
   int position = 0;
   double scale = 1;
   for (int earlier = 0; earlier < level; ++earlier) {

@@ -61,7 +61,8 @@ inline u64 lay_out(std::vector<Dimension>& dimensions, u64 replicates) {
 }
 
 inline bool are_tabled(const std::vector<Dimension>& dimensions) {
-  return std::ranges::all_of(dimensions, [](const Dimension& d) { return d.low_terms >= 0 && d.upper_terms >= 0; });
+  return std::ranges::all_of(
+      dimensions, [](const Dimension& d) { return d.low_terms >= 0 && d.upper_terms >= 0; });
 }
 
 inline void fill_tables(const State& state, u32 replicate, int dimension, double* table) {

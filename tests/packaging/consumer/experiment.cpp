@@ -4,7 +4,8 @@
 
 int main() {
   try {
-    const tombola::Results results = tombola::run_experiment("borehole.yaml", {.set = {"samples=2^16"}});
+    const tombola::Results results =
+        tombola::run_experiment("borehole.yaml", {.set = {"samples=2^16"}});
     std::printf("%.1f\n", results.outputs.at("average").value());
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -17,7 +17,9 @@ int main() {
   const tombola::device::Buffer table(halton.table());
   u64 counts[2] = {};
   const tombola::device::Buffer on_device(std::as_bytes(std::span(counts)));
-  darts<<<64, 256>>>(halton.points(table.data()), 1 << 24, reinterpret_cast<u64*>(on_device.data()));
-  if (cudaMemcpy(counts, on_device.data(), sizeof(counts), cudaMemcpyDeviceToHost) != cudaSuccess) return 1;
+  darts<<<64, 256>>>(halton.points(table.data()), 1 << 24,
+                     reinterpret_cast<u64*>(on_device.data()));
+  if (cudaMemcpy(counts, on_device.data(), sizeof(counts), cudaMemcpyDeviceToHost) != cudaSuccess)
+    return 1;
   std::printf("%.4f\n", 4.0 * static_cast<double>(counts[1]) / (1 << 24));
 }

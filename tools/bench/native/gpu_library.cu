@@ -34,8 +34,9 @@ struct CachedScratch {
 
 /// `Threads` threads sort a row's positions by random 32-bit keys, `Each` to a thread.
 template <int Threads, int Each> __global__ void sort_rows(u32 n, u64 count, u32* out) {
-  using Sort = std::conditional_t<(Threads > 32), cub::BlockMergeSort<u32, Threads, Each, u32>,
-                                  cub::WarpMergeSort<u32, Each, (Threads > 32 ? 32 : Threads), u32>>;
+  using Sort =
+      std::conditional_t<(Threads > 32), cub::BlockMergeSort<u32, Threads, Each, u32>,
+                         cub::WarpMergeSort<u32, Each, (Threads > 32 ? 32 : Threads), u32>>;
   __shared__ typename Sort::TempStorage storage[128 / Threads];
   const u64 row = (blockIdx.x * 128UL + threadIdx.x) / Threads;
   const u32 first = threadIdx.x % Threads * Each;
@@ -87,8 +88,9 @@ void histogram(const float* values, u64 count, u64 bins, u64* counts) {
 /// False if CUB would need more scratch than there is.
 bool cub_histogram(const float* values, u64 count, u64 bins, u32* counts) {
   const auto call = [&](void* memory, std::size_t& bytes) {
-    return cub::DeviceHistogram::HistogramEven(memory, bytes, values, counts, static_cast<int>(bins + 1),
-                                               0.0F, 1.0F, static_cast<int>(count));
+    return cub::DeviceHistogram::HistogramEven(memory, bytes, values, counts,
+                                               static_cast<int>(bins + 1), 0.0F, 1.0F,
+                                               static_cast<int>(count));
   };
   std::size_t bytes = 0;
   call(nullptr, bytes);

@@ -36,7 +36,8 @@ std::string trouble_in_next(const Subject& subject, u64 cases) {
   for (const u64 first : {u64{0}, u64{1}, cases - count + count / 2}) {
     std::string trouble = difference(unranked.rows(first, count), stepped.rows(first, count), first,
                                      "by unrank", "by next");
-    if (!trouble.empty()) return trouble + " (a last item is the lap: next must return false at the last case alone)";
+    if (!trouble.empty())
+      return trouble + " (a last item is the lap: next must return false at the last case alone)";
   }
   return "";
 }
@@ -46,11 +47,13 @@ std::string trouble_in_draws(const Value& cases, const Value& draws) {
   std::map<Row, std::size_t> places;
   std::vector<double> expected;
   for (i64 k = 0; k < cases.shape.rows; ++k) {
-    const auto [place, added] = places.emplace(row_of(cases, k, draws.shape.columns), places.size());
+    const auto [place, added] =
+        places.emplace(row_of(cases, k, draws.shape.columns), places.size());
     if (added) expected.push_back(0);
     expected[place->second] += std::exp(cases.items[(k + 1) * cases.shape.columns - 1]);
   }
-  if (const double total = std::accumulate(expected.begin(), expected.end(), 0.0); !(std::fabs(total - 1) < 1e-6))
+  if (const double total = std::accumulate(expected.begin(), expected.end(), 0.0);
+      !(std::fabs(total - 1) < 1e-6))
     return fmt::format("the probabilities of the cases add up to {}", total);
   for (double& share : expected) share *= static_cast<double>(draws.shape.rows);
   std::vector<double> counts(expected.size());
@@ -73,7 +76,8 @@ std::optional<std::vector<i64>> as_permutations(const Value& draws) {
   for (const double x : draws.items) {
     const i64 place = std::ranges::lower_bound(sorted, x) - sorted.begin();
     const i64 row = std::ssize(places) / n;
-    if (place == n || sorted[place] != x || std::exchange(last_row[place], row) == row) return std::nullopt;
+    if (place == n || sorted[place] != x || std::exchange(last_row[place], row) == row)
+      return std::nullopt;
     places.push_back(place);
   }
   return places;
@@ -89,10 +93,13 @@ std::string trouble_in_permutations(std::vector<i64> places, i64 n) {
   for (i64* row = places.data(); row < places.data() + places.size(); row += n) {
     i64 rank = 0;
     for (i64 i = 0; i < few; ++i)
-      rank = rank * (few - i) + std::count_if(row + i, row + few, [&](i64 x) { return x < row[i]; });
+      rank =
+          rank * (few - i) + std::count_if(row + i, row + few, [&](i64 x) { return x < row[i]; });
     ++orders[rank];
     int swaps = 0;
-    for (i64 i = 0; i < n; ++i) moves[i % groups * groups + row[i] % groups] += std::max(i, row[i]) < n / groups * groups ? 1 : 0;
+    for (i64 i = 0; i < n; ++i)
+      moves[i % groups * groups + row[i] % groups] +=
+          std::max(i, row[i]) < n / groups * groups ? 1 : 0;
     for (i64 i = 0; i < n; ++i) {
       for (; row[i] != i; ++swaps) std::swap(row[i], row[row[i]]);
     }
@@ -110,7 +117,8 @@ void check_enumeration(Subject& subject) {
   const Term& x = trial.variable("x").term;
   Graph& graph = trial.plan().graph;
   const u64 count = trial.plan().samples;
-  trial.watch("x").watch(x.log_probability.value_or(graph.literal(-std::log(static_cast<double>(count)))));
+  trial.watch("x").watch(
+      x.log_probability.value_or(graph.literal(-std::log(static_cast<double>(count)))));
   const Value cases = trial.rows(0, std::min(count, most_cases));
   const i64 width = cases.shape.columns - 1;
   if (subject.plugin->has("unrank")) {
@@ -118,26 +126,32 @@ void check_enumeration(Subject& subject) {
     for (i64 k = cases.shape.rows - 1; k > 0; --k) {
       const bool ascends = x.is_text() ? row_of(cases, k - 1, width) != row_of(cases, k, width)
                                        : row_of(cases, k - 1, width) < row_of(cases, k, width);
-      if (!ascends) trouble = fmt::format("case {} does not come after case {} in lexicographic order", k, k - 1);
+      if (!ascends)
+        trouble =
+            fmt::format("case {} does not come after case {} in lexicographic order", k, k - 1);
     }
     subject.judge("cases ascend", trouble);
   }
-  if (subject.plugin->has("next")) subject.judge("unrank against next", trouble_in_next(subject, count));
+  if (subject.plugin->has("next"))
+    subject.judge("unrank against next", trouble_in_next(subject, count));
   if (count > most_cases)
-    return subject.skip("uniformity", cases_text(count) + " cases are too many; try a smaller call");
+    return subject.skip("uniformity",
+                        cases_text(count) + " cases are too many; try a smaller call");
   subject.judge("uniformity", trouble_in_draws(cases, many_draws(subject)));
 }
 
 void verify_array_input(Subject& subject) {
   Trial trial(subject, "inputs:\n  x: CALL\n");
-  const std::string stray = first_outside(trial.watch("x").rows(0, 2048), 0, [](double x) { return std::isfinite(x); });
+  const std::string stray =
+      first_outside(trial.watch("x").rows(0, 2048), 0, [](double x) { return std::isfinite(x); });
   subject.judge("range", stray);
   trial.check_replay_and_devices(subject);
   if (!stray.empty() || subject.plugin->from != Plugin::From::bits) return;
   if (subject.plugin->has("unrank")) return check_enumeration(subject);
   const Value draws = many_draws(subject);
   const auto places = subject.plugin->has("logprob") ? std::nullopt : as_permutations(draws);
-  if (!places) return subject.skip("uniformity", "it has no unrank to compare with, and is no shuffle");
+  if (!places)
+    return subject.skip("uniformity", "it has no unrank to compare with, and is no shuffle");
   subject.judge("uniformity", trouble_in_permutations(*places, draws.shape.columns));
 }
 

@@ -23,7 +23,10 @@ std::vector<std::string> calls_of(const Plugin& plugin, const Options& options) 
   std::vector<std::string> calls = options.calls.empty() ? plugin.examples : options.calls;
   const auto is_required = [](const Parameter& one) { return !one.fallback && !one.optional; };
   if (calls.empty() && std::ranges::any_of(plugin.parameters, is_required)) {
-    fail({}, "{0} needs arguments: list calls under examples: in its manifest, or give --call '{0}(...)'", plugin.name);
+    fail({},
+         "{0} needs arguments: list calls under examples: in its manifest, or give --call "
+         "'{0}(...)'",
+         plugin.name);
   }
   if (calls.empty()) calls.push_back(plugin.name);
   for (std::string& call : calls) {
@@ -42,7 +45,8 @@ void verify(Subject& subject) {
     return subject.skip("all rules", "it runs only on a GPU, and there is none");
   if (plugin.kind == Plugin::Kind::sampler) return verify_sampler(subject);
   if (plugin.kind == Plugin::Kind::function) return verify_function(subject);
-  plugin.from == Plugin::From::coordinate ? verify_distribution(subject) : verify_array_input(subject);
+  plugin.from == Plugin::From::coordinate ? verify_distribution(subject)
+                                          : verify_array_input(subject);
 }
 
 }  // namespace

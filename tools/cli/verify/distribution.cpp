@@ -8,7 +8,7 @@
 namespace tombola::cli {
 namespace {
 
-constexpr u64 samples = 1 << 16;
+constexpr u64 draw_count = 1 << 16;
 
 struct Draw {
   double u;
@@ -21,8 +21,8 @@ std::string trouble_in_order(const std::vector<Draw>& draws) {
   const auto falls = [](const Draw& a, const Draw& b) { return b.x < a.x - 1e-9 * std::fabs(a.x); };
   const auto found = std::ranges::adjacent_find(draws, falls);
   if (found == draws.end()) return "";
-  return fmt::format("quantile({}) is {}, but quantile({}) is less, {}", found->u, number_text(found->x),
-                     found[1].u, number_text(found[1].x));
+  return fmt::format("quantile({}) is {}, but quantile({}) is less, {}", found->u,
+                     number_text(found->x), found[1].u, number_text(found[1].x));
 }
 
 /// The cdf at a draw must reach its u, and not that of any greater draw.
@@ -46,26 +46,34 @@ std::string trouble_in_logprob(const std::vector<Draw>& draws) {
   for (std::size_t k = 0; k < draws.size(); ++k) {
     if (k == 0 || draws[k].x != draws[k - 1].x) {
       counts.push_back(0);
-      expected.push_back(samples * std::exp(draws[k].log_probability));
-      if (!(expected.back() > 0 && expected.back() <= samples * (1 + 1e-9)))
-        return fmt::format("{} is drawn, but its logprob is {}", number_text(draws[k].x), draws[k].log_probability);
+      expected.push_back(draw_count * std::exp(draws[k].log_probability));
+      if (!(expected.back() > 0 && expected.back() <= draw_count * (1 + 1e-9)))
+        return fmt::format("{} is drawn, but its logprob is {}", number_text(draws[k].x),
+                           draws[k].log_probability);
     }
     ++counts.back();
   }
   // Values that are rare, and happened not to be drawn, are missing from `expected`.
-  return counts.size() > samples / 100 ? "" : unevenness(counts, expected, "by logprob, the values", 2);
+  return counts.size() > draw_count / 100
+             ? ""
+             : unevenness(counts, expected, "by logprob, the values", 2);
 }
 
 /// Truncating above the median is what calls on `survival` and `upper_quantile`.
 std::string trouble_in_upper_tail(const Subject& subject) {
   const std::string& call = subject.call;
   const std::string opening = call.substr(0, call.size() - 1) + (call.ends_with("()") ? "" : ", ");
-  Trial trial(subject, fmt::format("inputs:\n  u: uniform()\nmodel:\n  plain: icdf(CALL, 0.75 + u/4)\n"
-                                   "  upper: icdf({}min=icdf(CALL, 0.75)), u)\n", opening));
+  Trial trial(subject,
+              fmt::format("inputs:\n  u: uniform()\nmodel:\n  plain: icdf(CALL, 0.75 + u/4)\n"
+                          "  upper: icdf({}min=icdf(CALL, 0.75)), u)\n",
+                          opening));
   const Value both = trial.watch("plain").watch("upper").rows(0, 256);
   for (std::size_t k = 0; k < both.items.size(); k += 2) {
-    if (std::fabs(both.items[k] - both.items[k + 1]) <= 1e-6 * std::max(1.0, std::fabs(both.items[k]))) continue;
-    return fmt::format("quantile gives {} where survival and upper_quantile give {}", both.items[k], both.items[k + 1]);
+    if (std::fabs(both.items[k] - both.items[k + 1]) <=
+        1e-6 * std::max(1.0, std::fabs(both.items[k])))
+      continue;
+    return fmt::format("quantile gives {} where survival and upper_quantile give {}", both.items[k],
+                       both.items[k + 1]);
   }
   return "";
 }
@@ -81,7 +89,7 @@ void verify_distribution(Subject& subject) {
   if (trial.plan().graph[trial.variable("x").term.node].shape.rank != 0)
     fail({}, "{} gives several numbers; verify a call that gives one", printable(subject.call));
   trial.watch(trial.variable("x").sources[0]).watch("x").watch("c").watch("l").watch("ends");
-  const Value rows = trial.rows(0, samples);
+  const Value rows = trial.rows(0, draw_count);
   std::vector<Draw> draws;
   for (auto row = rows.items.begin(); row != rows.items.end(); row += rows.shape.columns)
     draws.push_back({row[0], row[1], row[2], row[3]});
@@ -90,8 +98,11 @@ void verify_distribution(Subject& subject) {
   std::vector<Draw> with_ends = draws;
   with_ends.insert(with_ends.begin(), Draw{0x1p-53, rows.items[4]});
   with_ends.push_back({largest_below_one, rows.items[5]});
-  const auto stray = std::ranges::find_if(with_ends, [](const Draw& draw) { return !std::isfinite(draw.x); });
-  subject.judge("range", stray == with_ends.end() ? "" : fmt::format("quantile({}) is {}", stray->u, stray->x));
+  const auto stray =
+      std::ranges::find_if(with_ends, [](const Draw& draw) { return !std::isfinite(draw.x); });
+  subject.judge("range", stray == with_ends.end()
+                             ? ""
+                             : fmt::format("quantile({}) is {}", stray->u, stray->x));
   trial.check_replay_and_devices(subject);
   // A `value` may put the numbers that are drawn in any order.
   if (plugin.formula("value") == nullptr) {

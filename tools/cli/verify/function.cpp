@@ -31,7 +31,8 @@ void verify_function(Subject& subject) {
   Trial plain(subject, experiment);
   const Value rows = plain.watch("y").rows(0, 2048);
   subject.judge("range", first_outside(rows, 0, [](double x) { return !std::isnan(x); }));
-  const std::unique_ptr<Trial> forced = subject.plugin->random ? nullptr : in_a_kernel(subject, experiment);
+  const std::unique_ptr<Trial> forced =
+      subject.plugin->random ? nullptr : in_a_kernel(subject, experiment);
   if (!forced) return plain.check_replay_and_devices(subject);
   forced->watch("y").check_replay_and_devices(subject);
   subject.judge("host against kernel",

@@ -12,8 +12,8 @@ constexpr u64 samples = 1 << 15;
 /// It watches the coordinates themselves, which `uniform` would hold in range.
 std::unique_ptr<Trial> trial_of(const Subject& subject, const std::string& more) {
   auto trial = std::make_unique<Trial>(
-      subject, fmt::format("sampler: CALL\nsamples: {}\ninputs:\n  u: uniform(size={})\n{}", samples,
-                           dimensions, more));
+      subject, fmt::format("sampler: CALL\nsamples: {}\ninputs:\n  u: uniform(size={})\n{}",
+                           samples, dimensions, more));
   trial->watch(trial->variable("u").sources[0]);
   return trial;
 }
@@ -32,9 +32,11 @@ std::string uneven_rows(const Value& rows, i64 lag, std::string_view of, double 
       ++alone[cell(row, d, 64)];
       ++paired[8 * cell(row, d, 8) + cell(row + lag, other, 8)];
     }
-    std::string trouble = unevenness(alone, fmt::format("{}, the values of dimension {}", of, d), slack);
+    std::string trouble =
+        unevenness(alone, fmt::format("{}, the values of dimension {}", of, d), slack);
     if (trouble.empty())
-      trouble = unevenness(paired, fmt::format("{}, pairs of dimensions {} and {}", of, d, other), slack);
+      trouble =
+          unevenness(paired, fmt::format("{}, pairs of dimensions {} and {}", of, d, other), slack);
     if (!trouble.empty()) return trouble;
   }
   return "";
@@ -43,9 +45,11 @@ std::string uneven_rows(const Value& rows, i64 lag, std::string_view of, double 
 std::string trouble_in_range(Trial& trial) {
   const bool fixed = trial.plan().points == Points::fixed;
   for (const u64 first : {u64{0}, (u64{1} << 36) - samples / 2}) {
-    const std::string trouble = first_outside(trial.rows(first, samples), first,
-                                              [&](double u) { return (fixed ? u >= 0 : u > 0) && u < 1; });
-    if (!trouble.empty()) return trouble + (fixed ? ", outside [0, 1)" : ", not strictly inside (0, 1)");
+    const std::string trouble = first_outside(trial.rows(first, samples), first, [&](double u) {
+      return (fixed ? u >= 0 : u > 0) && u < 1;
+    });
+    if (!trouble.empty())
+      return trouble + (fixed ? ", outside [0, 1)" : ", not strictly inside (0, 1)");
   }
   return "";
 }
@@ -55,8 +59,10 @@ std::string trouble_in_independence(const Subject& subject, Trial& trial) {
   if (trial.rows(0, 64).items == trial_of(subject, "replicates: 1\nseed: 1\n")->rows(0, 64).items)
     return "the points do not depend on the seed; use point.seed, or say points: fixed";
   if (trial.plan().points == Points::random) {
-    const std::string trouble = uneven_rows(trial.rows(0, samples), 1, "in neighbouring samples", 1);
-    return trouble.empty() ? "" : trouble + "; if the points are not independent, say points: scrambled";
+    const std::string trouble =
+        uneven_rows(trial.rows(0, samples), 1, "in neighbouring samples", 1);
+    return trouble.empty() ? ""
+                           : trouble + "; if the points are not independent, say points: scrambled";
   }
   const auto many = trial_of(subject, "replicates: 2048\n");
   for (const u64 point : {0, 5}) {

@@ -23,7 +23,8 @@ Value part_of(const Value& rows, u64 first, u64 count) {
 }  // namespace
 
 void Subject::judge(std::string rule, std::string trouble) {
-  verdicts.push_back({std::move(rule), trouble.empty() ? Verdict::Kind::kept : Verdict::Kind::broken,
+  verdicts.push_back({std::move(rule),
+                      trouble.empty() ? Verdict::Kind::kept : Verdict::Kind::broken,
                       std::move(trouble)});
 }
 
@@ -32,7 +33,8 @@ void Subject::skip(std::string rule, std::string why) {
 }
 
 Experiment Subject::experiment(std::string yaml) const {
-  for (std::size_t at = yaml.find("CALL"); at != std::string::npos; at = yaml.find("CALL", at + call.size()))
+  for (std::size_t at = yaml.find("CALL"); at != std::string::npos;
+       at = yaml.find("CALL", at + call.size()))
     yaml.replace(at, 4, call);
   if (!plugin->built_in) yaml += fmt::format("plugins: [{}]\n", json_text(plugin->source->name));
   return parse_experiment(std::move(yaml), "verify");
@@ -78,8 +80,9 @@ std::string Trial::trouble_in_replay() {
   const Value forwards = rows(0, compared_samples);
   for (u64 end = compared_samples, count = 1; end > 0; end -= count) {
     count = std::min(end, 2 * count + 1);
-    std::string trouble = difference(part_of(forwards, end - count, count), rows(end - count, count),
-                                     end - count, "at first", "when it is replayed");
+    std::string trouble =
+        difference(part_of(forwards, end - count, count), rows(end - count, count), end - count,
+                   "at first", "when it is replayed");
     if (!trouble.empty()) return trouble + "; keep nothing from one call to the next";
   }
   return "";
@@ -93,8 +96,9 @@ void Trial::check_replay_and_devices(Subject& subject) {
     if (const Device gpu = choose_device("auto", 0); gpu.gpu) {
       // Their libraries round differently, which now and then sends a sample down another branch.
       Replayer there(*plan_, gpu);
-      return subject.judge(rule, difference(rows(0, compared_samples), rows(there, 0, compared_samples),
-                                            0, "on the CPU", "on the GPU", 1e-9, 0.001));
+      return subject.judge(
+          rule, difference(rows(0, compared_samples), rows(there, 0, compared_samples), 0,
+                           "on the CPU", "on the GPU", 1e-9, 0.001));
     }
     if (!nvrtc_version()) return subject.skip(rule, "there is no GPU, and no NVRTC");
     compile_for_gpu(Recorder(*plan_, nodes_, Role::replay, 1).program().unit, {80, 0});
@@ -117,14 +121,16 @@ std::string difference(const Value& a, const Value& b, u64 first_sample, std::st
       continue;
     if (rows++ == 0) {
       example = fmt::format("item {} of sample {} is {} {}, and {} {}", at % a.shape.columns,
-                            first_sample + at / a.shape.columns, number_text(x), first, number_text(y), second);
+                            first_sample + at / a.shape.columns, number_text(x), first,
+                            number_text(y), second);
     }
     at += a.shape.columns - 1 - at % a.shape.columns;
   }
   return rows > allowed * static_cast<double>(a.shape.rows) ? example : "";
 }
 
-std::string first_outside(const Value& rows, u64 first_sample, const std::function<bool(double)>& fits) {
+std::string first_outside(const Value& rows, u64 first_sample,
+                          const std::function<bool(double)>& fits) {
   const i64 at = std::ranges::find_if_not(rows.items, fits) - rows.items.begin();
   if (at == rows.shape.size()) return "";
   return fmt::format("item {} of sample {} is {}", at % rows.shape.columns,
@@ -147,13 +153,15 @@ std::string unevenness(const std::vector<double>& counts, const std::vector<doub
     seen = due = 0;
   }
   if (cells < 2 || boost::math::gamma_q((cells - 1) / 2, statistic / slack / 2) > 1e-7) return "";
-  return fmt::format("{} do not occur as often as they should: chi-square is {:.0f}, where about {} is due",
-                     what, statistic, cells - 1);
+  return fmt::format(
+      "{} do not occur as often as they should: chi-square is {:.0f}, where about {} is due", what,
+      statistic, cells - 1);
 }
 
 std::string unevenness(const std::vector<double>& counts, std::string_view what, double slack) {
   const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
-  return unevenness(counts, std::vector(counts.size(), total / static_cast<double>(counts.size())), what, slack);
+  return unevenness(counts, std::vector(counts.size(), total / static_cast<double>(counts.size())),
+                    what, slack);
 }
 
 }  // namespace tombola::cli

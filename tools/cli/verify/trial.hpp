@@ -31,7 +31,8 @@ struct Subject {
 class Trial {
  public:
   Trial(const Subject& subject, const Experiment& experiment);
-  Trial(const Subject& subject, const std::string& yaml) : Trial(subject, subject.experiment(yaml)) {}
+  Trial(const Subject& subject, const std::string& yaml)
+      : Trial(subject, subject.experiment(yaml)) {}
 
   Plan& plan() { return *plan_; }
   const Variable& variable(const std::string& name) const;
@@ -60,7 +61,8 @@ class Trial {
 std::string difference(const Value& a, const Value& b, u64 first_sample, std::string_view first,
                        std::string_view second, double tolerance = 0, double allowed = 0);
 /// The first item that `fits` refuses, and where; empty if there is none.
-std::string first_outside(const Value& rows, u64 first_sample, const std::function<bool(double)>& fits);
+std::string first_outside(const Value& rows, u64 first_sample,
+                          const std::function<bool(double)>& fits);
 
 /// Pearson's test. Empty unless chance would miss `expected` so widely under once in 10^7 times, when
 /// the statistic has been divided by `slack`.

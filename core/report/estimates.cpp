@@ -1,0 +1,240 @@
+// Figures of estimates.
+#include <algorithm>
+#include <cmath>
+
+#include "core/report/chart.hpp"
+#include "core/report/figures.hpp"
+#include "core/report/html.hpp"
+#include "core/results/numbers.hpp"
+#include "core/results/public_fields.hpp"
+#include "core/support/error.hpp"
+#include "core/support/text.hpp"
+
+namespace tombola::report {
+namespace {
+
+constexpr std::size_t most_named_rows = 30;
+constexpr std::size_t most_curve_points = 500;
+
+/// Estimates with their intervals, along some axis.
+struct Curve {
+  std::vector<double> x;
+  std::vector<double> value;
+  std::vector<double> low;
+  std::vector<double> high;
+
+  void add(double place, const Result& result, std::size_t i) {
+    const bool is_index = result.kind == "sensitivity";
+    const double centre = result[is_index ? "total" : "value"].number(i);
+    const Field* const interval = result.find("interval");
+    const double reach = is_index ? 2 * result["total_std_error"].number(i) : 0;
+    x.push_back(place);
+    value.push_back(centre);
+    low.push_back(interval != nullptr ? interval->number(2 * i) : centre - reach);
+    high.push_back(interval != nullptr ? interval->number(2 * i + 1) : centre + reach);
+  }
+  void extend(std::vector<double>& all) const {
+    for (const std::vector<double>* const part : {&value, &low, &high})
+      all.insert(all.end(), part->begin(), part->end());
+  }
+};
+
+std::string series_style(std::size_t k) { return fmt::format("s{}", k % most_series); }
+double rows_height(std::size_t rows) { return 66 + 20 * static_cast<double>(rows); }
+
+/// Each point stands for a run of items, and its band holds all of theirs.
+Curve thinned(const Curve& curve) {
+  const std::size_t step = (curve.x.size() - 1) / most_curve_points + 1;
+  Curve few;
+  for (std::size_t i = 0; i < curve.x.size(); ++i) {
+    if (i % step == 0) {
+      few.x.push_back(curve.x[i]);
+      few.value.push_back(curve.value[i]);
+      few.low.push_back(NAN);
+      few.high.push_back(NAN);
+    }
+    few.low.back() = std::fmin(few.low.back(), std::fmin(curve.low[i], curve.value[i]));
+    few.high.back() = std::fmax(few.high.back(), std::fmax(curve.high[i], curve.value[i]));
+  }
+  return few;
+}
+
+std::string series_name(const Result& result, std::size_t i) {
+  if (result.kind == "sensitivity") return result["inputs"].text(i);
+  if (result.kind == "shortest_interval")
+    return joined({estimate_name(result, i / 2), i % 2 == 0 ? "low" : "high"});
+  return result.kind == "top" || result.kind == "bottom" ? fmt::format("rank {}", i + 1)
+                                                         : estimate_name(result, i);
+}
+
+/// A history of Sobol indices has each input's first-order one, and then each total.
+std::string history_name(const Result& result, std::size_t i) {
+  if (result.kind != "sensitivity") return series_name(result, i);
+  const std::size_t inputs = result["inputs"].size();
+  return series_name(result, i % inputs) + (i < inputs ? ", first" : ", total");
+}
+
+/// The values of the last swept name as numbers, if they all are; else their places among `labels`.
+std::vector<double> swept_places(std::span<const Outcome> outcomes,
+                                 std::vector<std::string>& labels) {
+  std::vector<double> numbers;
+  std::vector<double> places;
+  for (const Outcome& outcome : outcomes) {
+    const std::string& text = outcome.set.back().second;
+    if (const std::optional<double> number = swept_number(text)) numbers.push_back(*number);
+    places.push_back(static_cast<double>(std::ranges::find(labels, text) - labels.begin()));
+    if (places.back() == static_cast<double>(labels.size())) labels.push_back(text);
+  }
+  if (numbers.size() < places.size()) return places;
+  labels.clear();
+  return numbers;
+}
+
+}  // namespace
+
+std::string items_figure(const Result& result) {
+  const std::size_t count = result.find("interval") != nullptr ? result["value"].size() : 0;
+  if (count < 2 || result.partial || (result.kind == "pvalue" && count > most_named_rows))
+    return "";
+  Curve curve;
+  for (std::size_t i = 0; i < count; ++i) curve.add(static_cast<double>(i), result, i);
+  std::vector<double> all;
+  curve.extend(all);
+  if (count > most_named_rows) {
+    const Curve few = thinned(curve);
+    Chart chart(Scale::over(curve.x, false, 0), Scale::over(all));
+    chart.band(few.x, few.low, few.high, "s0");
+    chart.line(few.x, few.value, "s0");
+    return figure("Each item, within a band that holds the 95% intervals.",
+                  chart.svg("item", result.kind));
+  }
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < count; ++i) names.push_back(estimate_name(result, i));
+  Chart chart(Scale::over(all), Scale::of_labels(names), rows_height(count));
+  for (std::size_t i = 0; i < count; ++i) {
+    chart.line(std::array{curve.low[i], curve.high[i]}, std::array{curve.x[i], curve.x[i]}, "s0");
+    chart.dot(curve.value[i], curve.x[i], "s0",
+              names[i] + ": " + with_error_text(curve.value[i], result["std_error"].number(i)));
+  }
+  return figure("Each item, with its 95% interval.", chart.svg(result.kind, ""));
+}
+
+std::string sensitivity_figure(const Result& result) {
+  std::vector<std::pair<double, std::size_t>> order;
+  for (std::size_t i = 0; i < result["inputs"].size(); ++i) {
+    if (!std::isnan(result["total"].number(i))) order.emplace_back(-result["total"].number(i), i);
+  }
+  if (order.empty()) return "";
+  std::ranges::sort(order);
+  order.resize(std::min(order.size(), most_named_rows));
+  std::vector<std::string> names;
+  std::vector<double> extent{0};
+  for (const auto& [negative, i] : order) {
+    names.push_back(result["inputs"].text(i));
+    extent.insert(extent.end(), {-1.05 * negative, 1.05 * result["first"].number(i)});
+  }
+  Chart chart(Scale::over(extent, false, 0), Scale::of_labels(names),
+              rows_height(order.size() * 3 / 2));
+  for (const std::size_t side : {0, 1}) {
+    const std::string field = side == 0 ? "first" : "total";
+    chart.key(side == 0 ? "first order: alone" : "total: with all interactions",
+              series_style(side));
+    for (std::size_t row = 0; row < order.size(); ++row) {
+      const double index = result[field].number(order[row].second);
+      const double error = result[field + "_std_error"].number(order[row].second);
+      const double y = static_cast<double>(row) + (side == 0 ? -0.19 : 0.19);
+      chart.box(0, index, y - 0.17, y + 0.17, "class='" + series_style(side) + "'",
+                with_error_text(index, error));
+      chart.line(std::array{index - 2 * error, index + 2 * error}, std::array{y, y}, "ink");
+    }
+  }
+  return figure("Sobol indices, the greatest first, with two standard errors each way.",
+                chart.svg("share of the variance", ""));
+}
+
+std::string convergence_figure(const Result& result, const Result& history) {
+  const Field& errors = history["std_error"];
+  std::vector<double> samples;
+  for (std::size_t k = 0; k < history["samples"].size(); ++k)
+    samples.push_back(history["samples"].number(k));
+  std::vector<double> all;
+  for (std::size_t k = 0; k < errors.size(); ++k)
+    all.push_back(errors.number(k) > 0 ? errors.number(k) : NAN);
+  const auto first = std::ranges::find_if(all, [](double x) { return x > 0; });
+  if (samples.size() < 2 || first == all.end()) return "";
+  const std::size_t width = all.size() / samples.size();
+  const double start = samples[(first - all.begin()) / width];
+  const std::array guide{*first, *first * std::sqrt(start / samples.back())};
+  all.push_back(guide[1]);
+
+  Chart chart(Scale::over(samples, true), Scale::over(all, true, 0.08), 240);
+  chart.line(std::array{start, samples.back()}, guide, "guide");
+  for (std::size_t item = 0; item < width; ++item) {
+    std::vector<double> own;
+    for (std::size_t k = 0; k < samples.size(); ++k) {
+      own.push_back(all[k * width + item]);
+      chart.dot(samples[k], own[k], series_style(item),
+                fmt::format("{} at {} samples",
+                            with_error_text(history["value"].number(k * width + item), own[k]),
+                            number_text(samples[k])));
+    }
+    chart.line(samples, own, series_style(item));
+    if (width > 1) chart.key(history_name(result, item), series_style(item));
+  }
+  return figure(result.name + ". The dashed line falls as the error of pseudo-random points does.",
+                chart.svg("samples", "standard error"));
+}
+
+std::string sweep_figure(std::span<const Outcome> outcomes, const std::string& output) {
+  std::vector<std::string> labels;
+  const std::vector<double> places = swept_places(outcomes, labels);
+  std::vector<std::size_t> order(places.size());
+  for (std::size_t k = 0; k < order.size(); ++k) order[k] = k;
+  std::ranges::stable_sort(order, {}, [&](std::size_t k) { return places[k]; });
+
+  std::vector<std::string> names;
+  std::vector<Curve> curves;
+  bool is_cut = false;
+  std::string kind;
+  for (const std::size_t k : order) {
+    const auto result = std::ranges::find(outcomes[k].outputs, output, &Result::name);
+    if (result == outcomes[k].outputs.end()) continue;
+    kind = result->kind == "sensitivity" ? "total index" : result->kind;
+    const Field* const values = result->find(result->kind == "sensitivity" ? "total" : "value");
+    for (std::size_t i = 0; values != nullptr && i < std::min(values->size(), most_series + 1);
+         ++i) {
+      std::vector<std::string> parts;
+      for (std::size_t n = 0; n + 1 < outcomes[k].set.size(); ++n)
+        parts.push_back(outcomes[k].set[n].first + " = " + outcomes[k].set[n].second);
+      if (values->size() > 1) parts.push_back(series_name(*result, i));
+      const auto series =
+          static_cast<std::size_t>(std::ranges::find(names, joined(parts)) - names.begin());
+      is_cut = is_cut || series == most_series;
+      if (series == most_series) continue;
+      if (series == names.size()) names.push_back(joined(parts));
+      curves.resize(names.size());
+      curves[series].add(places[k], *result, i);
+    }
+  }
+  if (curves.empty()) return "";
+  std::vector<double> all;
+  for (const Curve& curve : curves) curve.extend(all);
+  const auto [least, most] = std::ranges::minmax(places);
+  Chart chart(labels.empty() ? Scale::over(places, least > 0 && most >= 100 * least)
+                             : Scale::of_labels(labels),
+              Scale::over(all));
+  for (std::size_t series = 0; series < curves.size(); ++series) {
+    const Curve& curve = curves[series];
+    chart.band(curve.x, curve.low, curve.high, series_style(series));
+    chart.line(curve.x, curve.value, series_style(series));
+    for (std::size_t k = 0; k < curve.x.size() && curve.x.size() <= 100; ++k)
+      chart.dot(curve.x[k], curve.value[k], series_style(series),
+                rounded_to_error(curve.value[k], (curve.high[k] - curve.low[k]) / 4));
+    if (curves.size() > 1) chart.key(names[series], series_style(series));
+  }
+  return figure(is_cut ? "The first 8 curves of the sweep, with 95% bands."
+                       : "Across the sweep, with 95% bands.",
+                chart.svg(outcomes[0].set.back().first, kind));
+}
+
+}  // namespace tombola::report

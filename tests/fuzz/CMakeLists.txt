@@ -1,0 +1,5 @@
+foreach(reader experiment formula table)
+  add_executable(fuzz_${reader} ${reader}.cpp)
+  target_link_libraries(fuzz_${reader} PRIVATE tombola_core)
+  target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
+endforeach()

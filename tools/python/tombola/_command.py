@@ -1,0 +1,100 @@
+"""Runs the tombola command, which does all the work."""
+
+from __future__ import annotations
+
+import functools
+import importlib.metadata
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import warnings
+from typing import IO, TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ._results import Results
+
+
+class Error(Exception):
+    """The command failed, with this message and exit status.
+
+    If there were invalid samples, `results` holds what came of the others.
+    """
+
+    def __init__(self, message: str, status: int = 1) -> None:
+        super().__init__(message)
+        self.status = status
+        self.results: Results | None = None
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended a run. `results` holds what was done, if anything was."""
+
+    results: Results | None = None
+
+
+@functools.cache
+def program() -> str:
+    """The one that was installed with this package, or else the one on the PATH."""
+    try:
+        files = importlib.metadata.files("tombola") or []
+    except importlib.metadata.PackageNotFoundError:
+        files = []
+    own = [str(file.locate()) for file in files if file.parts[-2:] == ("bin", "tombola")]
+    found = next(filter(os.path.isfile, own), None) or shutil.which("tombola")
+    if found is None:
+        raise Error("the tombola command is neither installed with this package nor on the PATH")
+    return found
+
+
+def _listen(stream: IO[str], messages: list[str]) -> None:
+    """Collects warnings and errors, each with its indented lines, and passes progress on."""
+    for line in stream:
+        if ": warning: " in line or ": error: " in line:
+            messages.append(line)
+        elif messages and (line.startswith(" ") or ": error: " in messages[-1]):
+            messages[-1] += line
+        else:
+            print(line, end="", file=sys.stderr, flush=True)
+
+
+def call(*words: str | os.PathLike[str], given: str = "") -> str:
+    """What the command prints. `given` is its standard input."""
+    messages: list[str] = []
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as text:
+        with tempfile.TemporaryFile() as source:
+            source.write(given.encode())
+            source.seek(0)
+            child = subprocess.Popen(
+                [program(), *words],
+                stdin=source,
+                stdout=text,
+                stderr=subprocess.PIPE,
+                encoding="utf-8",
+                errors="replace",
+            )
+        with child:
+            assert child.stderr is not None
+            try:
+                _listen(child.stderr, messages)
+                status = child.wait()
+            except KeyboardInterrupt:
+                # A notebook's interrupt may not have reached it. It saves its results and ends.
+                child.send_signal(signal.SIGINT)
+                _listen(child.stderr, messages)
+                raise Interrupted from None
+            except BaseException:
+                child.terminate()
+                raise
+        errors = [message.rstrip() for message in messages if ": error: " in message]
+        for message in messages:
+            if ": error: " not in message:
+                warnings.warn(message.rstrip(), stacklevel=3)
+        if status in (128 + signal.SIGINT, -signal.SIGINT):
+            raise Interrupted
+        if status != 0:
+            raise Error("\n".join(errors) or f"tombola ended with status {status}", status)
+        text.seek(0)
+        return text.read()

@@ -1,0 +1,110 @@
+"""Turns a call from Python into one of the command."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ._command import Error, Interrupted, call
+from ._data import data_formula, formula
+from ._results import Results
+
+
+def _yaml_of(experiment: Mapping[str, Any]) -> str:
+    def plain(value: Any, in_section: bool) -> Any:
+        if isinstance(value, Mapping):
+            return {key: plain(item, in_section) for key, item in value.items()}
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if isinstance(value, list | tuple) and not in_section:
+            return [plain(item, False) for item in value]
+        return formula(value)
+
+    sections = ("data", "inputs", "model")
+    whole = {
+        key: plain(item, key in sections) for key, item in experiment.items() if item is not None
+    }
+    return str(yaml.safe_dump(whole, sort_keys=False, allow_unicode=True, width=2**30))
+
+
+def _matrices(text: str | bytes) -> list[str]:
+    """The names in data that are read as matrices. The command will explain any mistake."""
+    try:
+        entries = yaml.load(text, yaml.BaseLoader)["data"].items()
+    except (yaml.YAMLError, LookupError, TypeError, AttributeError):
+        return []
+    return [
+        name
+        for name, value in entries
+        if isinstance(value, str) and re.match(r"\s*matrix\b", value)
+    ]
+
+
+def _setting(name: str, value: Any) -> str:
+    if name in ("plugins", "correlations", "stop", "stop.outputs") and not isinstance(value, str):
+        return json.dumps(value, default=str, ensure_ascii=False)
+    return formula(value)
+
+
+def _identity(path: Path) -> int | None:
+    return path.stat().st_ino if path.exists() else None
+
+
+def run(
+    experiment: str | os.PathLike[str] | Mapping[str, Any],
+    *,
+    data: Mapping[str, Any] | None = None,
+    samples: int | float | str | None = None,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    sweep: Mapping[str, Iterable[Any]] | None = None,
+    device: str = "auto",
+    threads: int | None = None,
+    output: str | os.PathLike[str] | None = None,
+    force: bool = False,
+) -> Results:
+    """Runs an experiment: a file, or a dict with a file's keys.
+
+    `data` adds or replaces entries of data with numbers, text, arrays or DataFrames. The others are
+    the command's options. Without `output`, the results file lasts only as long as the results.
+    """
+    folder = tempfile.TemporaryDirectory(prefix="tombola-")
+    path = Path(folder.name, "results.h5") if output is None else Path(output).absolute()
+    given = _yaml_of(experiment) if isinstance(experiment, Mapping) else ""
+    file = "-" if isinstance(experiment, Mapping) else os.fspath(experiment)
+    settings = {"samples": samples, "seed": seed, **(set or {})}
+    words = [
+        f"--set={name}={_setting(name, value)}"
+        for name, value in settings.items()
+        if value is not None
+    ]
+    for name, values in (sweep or {}).items():
+        listed = values if isinstance(values, str) else ",".join(map(formula, values))
+        words.append(f"--sweep={name}={listed}")
+    words += [f"--device={device}", f"--output={path}"]
+    words += [f"--threads={threads}"] * (threads is not None) + ["--force"] * force
+
+    earlier = _identity(path)
+    try:
+        with tempfile.TemporaryDirectory(prefix="tombola-data-") as files:
+            matrices = _matrices(
+                Path(file).read_bytes() if data and os.path.isfile(file) else given
+            )
+            for name, value in (data or {}).items():
+                if not name.isidentifier():
+                    raise ValueError(f"{name!r} cannot be a name in data")
+                reading = data_formula(value, Path(files, name), name in matrices)
+                words.insert(0, f"--set=data.{name}={reading}")
+            call("run", *words, "--", file, given=given)
+    except BaseException as error:
+        if isinstance(error, Error | Interrupted) and _identity(path) not in (None, earlier):
+            error.results = Results(path, folder)
+        else:
+            folder.cleanup()
+        raise
+    return Results(path, folder)

@@ -1,4 +1,5 @@
 // Functions over the first axis: reductions, running totals and sorting.
+#include <algorithm>
 #include <cmath>
 
 #include "core/formula/array_functions.hpp"
@@ -53,7 +54,34 @@ NodeId sorted_items(Graph& graph, const Term& x) {
   return graph.sort(with_identity(graph, x, "minimum"));
 }
 
+/// Data are sorted once, on the host. What is selected of them is then counted off in that order.
+NodeId median_of_selected_data(Graph& graph, const Term& x, NodeId mask) {
+  const Shape shape = graph[x.node].shape;
+  const NodeId order =
+      graph.add({.op = Op::order, .arguments = {x.node}, .shape = shape, .wide = true});
+  const NodeId so_far = running(graph, {graph.gather(mask, order)}, "+").node;
+  const NodeId count = length_of(graph, x);
+  const NodeId half = graph.map("*", {count, graph.literal(0.5)});
+  const auto first_past_half = [&](std::string_view comparison) {
+    const NodeId later = graph.map("where", {graph.map(comparison, {half, so_far}),
+                                             graph.sort(x.node), graph.literal(HUGE_VAL)});
+    return graph.map("*", {graph.reduce("minimum", later), graph.literal(0.5)});
+  };
+  return graph.map(
+      "where", {graph.map("<", {graph.literal(0), count}),
+                graph.map("+", {first_past_half("<="), first_past_half("<")}), graph.literal(NAN)});
+}
+
+/// Whether it is a vector of data with no NaN.
+bool is_plain_data(const Node& node) {
+  return node.constant() && node.shape.rank == 1 && node.shape.rows > 0 &&
+         std::ranges::none_of(node.value->items, [](double x) { return std::isnan(x); });
+}
+
 Term median_of(Graph& graph, const Term& x) {
+  const std::optional<NodeId>& mask = x.axes[0].mask;
+  if (mask && is_plain_data(graph[x.node]))
+    return reduced(x, median_of_selected_data(graph, x, *mask));
   const NodeId sorted = sorted_items(graph, x);
   const auto middle = [&](double shift) {
     const NodeId count = graph.map("-", {length_of(graph, x), graph.literal(shift)});
@@ -81,6 +109,13 @@ Term order_of(Graph& graph, const Term& x) {
 }
 
 Term rank_of(Graph& graph, const Term& x) {
+  // Data keep their ranks when they are permuted.
+  if (const Node& node = graph[x.node]; node.op == Op::gather && !x.is_selection() &&
+                                        graph.permutations.contains(node.arguments[1]) &&
+                                        graph[node.arguments[0]].constant() &&
+                                        graph[node.arguments[0]].shape == node.shape) {
+    return x.with(graph.gather(rank_of(graph, {node.arguments[0]}).node, node.arguments[1]));
+  }
   const NodeId sorted = sorted_items(graph, x);
   const NodeId last =
       graph.map("minimum", {graph.search(sorted, x.node, false), length_of(graph, x)});

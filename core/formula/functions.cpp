@@ -84,6 +84,8 @@ std::vector<Function> helpers() {
       {"narrow", "x", "{0}", [](X x) { return x[0]; }, 0},
       {"is_index", "x, n", "is_index({0}, {1})", [](X x) { return names_item(x) ? 1.0 : 0.0; }, 4,
        gives_truth},
+      {"is_nan", "x", "known(is_nan({0}))", [](X x) { return std::isnan(x[0]) ? 1.0 : 0.0; }, 1,
+       gives_truth},
       {"safe_index", "x, n", "safe_index({0}, {1})", [](X x) { return names_item(x) ? x[0] : 0; },
        4, keeps_whole | discrete},
       {"double_below", "x", "double_below({0})",

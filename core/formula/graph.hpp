@@ -121,6 +121,10 @@ class Graph {
   NodeId gather(NodeId source, NodeId index);
   /// An index out of range gives NaN.
   NodeId checked_gather(NodeId source, NodeId index);
+  /// Column j of a matrix, or item j of a vector.
+  NodeId column_of(NodeId x, i64 j) {
+    return gather(nodes_[x].shape.rank == 2 ? transpose(x) : x, literal(static_cast<double>(j)));
+  }
   NodeId reshape(NodeId x, Shape shape);
   NodeId column(NodeId x) { return reshape(x, Shape::matrix(nodes_[x].shape.size(), 1)); }
   NodeId flatten(NodeId x) { return reshape(x, Shape::vector(nodes_[x].shape.size())); }

@@ -35,18 +35,24 @@ std::optional<Simple> simple_term(const Graph& graph, NodeId id,
   return result;
 }
 
-NodeId look_up(Graph& graph, NodeId id, NodeId draw) {
+/// A table with a column for each term, and a row for each item and value of the draw.
+NodeId rows_for(Graph& graph, const std::vector<NodeId>& terms, NodeId draw) {
   const i64 n = graph[draw].shape.rows;
-  Value table{Shape::vector(graph[draw].bound * n), {}};
+  Value table{Shape::matrix(graph[draw].bound * n, std::ssize(terms)), {}};
+  table.items.resize(table.shape.size());
   for (i64 x = 0; x < graph[draw].bound; ++x) {
-    const Value all{graph[draw].shape, std::vector(n, static_cast<double>(x))};
-    const SharedValue row = evaluate(graph, id, {{draw, std::make_shared<const Value>(all)}});
-    table.items.insert(table.items.end(), row->items.begin(), row->items.end());
+    const Given all{{draw, std::make_shared<const Value>(
+                               Value{graph[draw].shape, std::vector(n, static_cast<double>(x))})}};
+    for (i64 k = 0; k < table.shape.columns; ++k) {
+      const SharedValue values = evaluate(graph, terms[k], all);
+      for (i64 i = 0; i < n; ++i)
+        table.items[(i * graph[draw].bound + x) * table.shape.columns + k] = values->items[i];
+    }
   }
-  const NodeId start = graph.map("*", {draw, graph.literal(static_cast<double>(n))});
-  const NodeId index =
-      graph[draw].shape.rank == 0 ? draw : graph.map("+", {start, graph.counting(n)});
-  return graph.gather(graph.data(std::move(table), graph[id].truth), index);
+  const NodeId starts =
+      graph.map("*", {graph.counting(n), graph.literal(static_cast<double>(graph[draw].bound))});
+  const NodeId index = graph[draw].shape.rank == 0 ? draw : graph.map("+", {draw, starts});
+  return graph.gather(graph.data(std::move(table), graph[terms[0]].truth), index);
 }
 
 }  // namespace
@@ -61,10 +67,20 @@ std::vector<NodeId> tabulated(Graph& graph, const std::vector<NodeId>& roots) {
       outermost.insert(graph[id].arguments.begin(), graph[id].arguments.end());
     }
   }
-  std::map<NodeId, NodeId> look_ups;
+  // By draw, and by whether they are truth values.
+  std::map<std::pair<NodeId, bool>, std::vector<NodeId>> groups;
   for (const auto& [id, term] : simple) {
     if (term.cost >= least_cost && outermost.contains(id))
-      look_ups[id] = look_up(graph, id, term.draw);
+      groups[{term.draw, graph[id].truth}].push_back(id);
+  }
+  std::map<NodeId, NodeId> look_ups;
+  for (const auto& [key, terms] : groups) {
+    // Kernels read two neighbouring items for the price of one.
+    for (auto first = terms.begin(); first != terms.end();) {
+      const std::vector<NodeId> pair(first, first + std::min<i64>(2, terms.end() - first));
+      const NodeId rows = rows_for(graph, pair, key.first);
+      for (i64 k = 0; k < std::ssize(pair); ++k) look_ups[*first++] = graph.column_of(rows, k);
+    }
   }
   std::vector<NodeId> results = roots;
   if (look_ups.empty()) return results;

@@ -15,8 +15,8 @@ template <class T> TOMBOLA_INLINE auto is_nan(T x) {
   return x != x;  // NOLINT(misc-redundant-expression)
 }
 template <class T> TOMBOLA_INLINE auto is_finite(T x) { return fabs(x) < T(infinity()); }
-template <class T, class M> TOMBOLA_INLINE T spoil(T x, M mask) {
-  return select(mask, T(not_a_number()), x);
+template <class T> TOMBOLA_INLINE T spoil(T x, Mask mask) {
+  return is_surely_empty(mask) ? x : select(mask, T(not_a_number()), x);
 }
 
 TOMBOLA_INLINE Truth known(Mask holds) { return {holds, Mask(false)}; }
@@ -26,7 +26,7 @@ template <class T> TOMBOLA_INLINE T to_number(Truth x) {
 }
 
 template <class T> TOMBOLA_INLINE Truth compared(Mask holds, T a, T b) {
-  return {holds, is_nan(a) || is_nan(b)};
+  return {holds, either_nan(a, b)};
 }
 template <class T> TOMBOLA_INLINE Truth less(T a, T b) { return compared(a < b, a, b); }
 template <class T> TOMBOLA_INLINE Truth at_most(T a, T b) { return compared(a <= b, a, b); }
@@ -106,7 +106,7 @@ TOMBOLA_INLINE Wide single_below(Wide x) {
 
 /// sum + where(c, x, 0), in the form that each device does best.
 TOMBOLA_INLINE Wide add_where(Wide sum, Truth c, Wide x) {
-  if constexpr (on_gpu) return where(c, sum + x, sum);
+  if constexpr (masks_are_bits) return where(c, sum + x, sum);
   return sum + where(c, x, Wide(0.0));
 }
 

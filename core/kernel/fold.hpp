@@ -58,9 +58,10 @@ struct Visit {
   /// Their probabilities, where cases are not equally likely.
   Wide weight;
 
-  /// Cases that cannot happen take no part.
+  /// Cases that cannot happen take no part. Those whose probability is not a normal number weigh 0.
   TOMBOLA_INLINE void weigh(Wide log_probability) {
-    weight = exp(log_probability);
+    const Wide least(-707.0);
+    weight = select(log_probability < least, Wide(0.0), exp(greater(least, log_probability)));
     active = active && log_probability != Wide(-infinity());
   }
 };
@@ -77,31 +78,28 @@ template <Order How, u32 Steps> class Walk {
                                                                       : 1))),
         point_(Bits(block.first_point) + widen(offset_)),
         sample_(point_ * Bits(block.replicates) + Bits(block.replicate)),
-        sample_stride_(widen(stride) * block.replicates),
+        replicates_(block.replicates),
         points_(block.points),
-        steps_(lesser(Steps, (block.points + stride - 1) / stride)) {}
+        end_(lesser(Steps * stride, block.points)) {}
 
-  TOMBOLA_INLINE bool more() const { return steps_ > 0; }
+  TOMBOLA_INLINE bool more() const { return done_ < end_; }
   TOMBOLA_INLINE Visit visit() const {
-    const Mask active = offset_ < Word(points_) && Mask(!alone || thread_in_group() == 0);
-    return {active, sample_, point_, Wide(1.0)};
+    const Mask active = offset_ < Word(points_ - done_) && Mask(!alone || thread_in_group() == 0);
+    return {active, sample_ + Bits(widen(done_) * replicates_), point_ + Bits(done_), Wide(1.0)};
   }
-  TOMBOLA_INLINE void advance() {
-    offset_ += Word(stride);
-    point_ += Bits(stride);
-    sample_ += Bits(sample_stride_);
-    --steps_;
-  }
+  TOMBOLA_INLINE void advance() { done_ += stride; }
 
  private:
   static constexpr u32 stride = How == Order::in_runs ? 1 : width;
 
+  // Of the first step. Later ones are worked out if the model asks, which it seldom does for all.
   Word offset_;
   Bits point_;
   Bits sample_;
-  u64 sample_stride_;
+  u32 replicates_;
   u32 points_;
-  u32 steps_;
+  u32 end_;
+  u32 done_ = 0;
 };
 
 /// A loop that the threads sharing a sample divide starts at `thread_in_group()`, and strides so.

@@ -25,9 +25,6 @@ template <class T, int Count> struct NativeVector {
 };
 template <class T> using Part = typename NativeVector<T, part_width>::Type;
 
-template <class V> TOMBOLA_INLINE V ordered(V x) { return x; }
-TOMBOLA_INLINE Part<i64> ordered(Part<u64> x) { return reinterpret_cast<Part<i64>>(x); }
-
 template <class T> TOMBOLA_INLINE Part<T> part_load(const T* first) {
   Part<T> result;
   __builtin_memcpy(&result, first, sizeof(result));
@@ -45,16 +42,6 @@ template <class T> TOMBOLA_INLINE Part<T> part_gather(const T* table, Part<u64> 
 #endif
 }
 
-template <class V> TOMBOLA_INLINE V part_select(Part<i64> take, V a, V b) {
-  if constexpr (sizeof(V) < sizeof(take)) {
-    return __builtin_convertvector(take, Part<int>) < 0 ? a : b;
-  } else if constexpr (part_width == 8) {
-    return take != 0 ? a : b;
-  } else {
-    return take < 0 ? a : b;  // A blend reads the sign alone.
-  }
-}
-
 using Doubles = Part<double>;
 using HalfWords = NativeVector<int, 2 * part_width>::Type;
 using LongLongs = Part<long long>;
@@ -62,7 +49,6 @@ using LongLongs = Part<long long>;
 #if TOMBOLA_PART_WIDTH == 8 && !defined(__clang__)
 
 inline constexpr int current_rounding = 4;
-TOMBOLA_INLINE u32 part_flags(Part<i64> x) { return __builtin_ia32_cvtq2mask512(LongLongs(x)); }
 TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
   return Part<u64>(__builtin_ia32_pmuludq512_mask(HalfWords(a), HalfWords(b), LongLongs{}, 255));
 }
@@ -87,7 +73,6 @@ TOMBOLA_INLINE Doubles part_greater(Doubles a, Doubles b) {
 
 #elif TOMBOLA_PART_WIDTH == 4 && !defined(__clang__)
 
-TOMBOLA_INLINE u32 part_flags(Part<i64> x) { return __builtin_ia32_movmskpd256(Doubles(x)); }
 TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
   return Part<u64>(__builtin_ia32_pmuludq256(HalfWords(a), HalfWords(b)));
 }
@@ -106,11 +91,6 @@ TOMBOLA_INLINE Doubles part_greater(Doubles a, Doubles b) { return __builtin_ia3
 
 #else  // Other compilers and instruction sets, which find what vector forms they can.
 
-TOMBOLA_INLINE u32 part_flags(Part<i64> x) {
-  u32 flags = 0;
-  for (int i = 0; i < part_width; ++i) flags |= (x[i] < 0 ? 1U : 0U) << i;
-  return flags;
-}
 TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
   return (a & 0xffffffffUL) * (b & 0xffffffffUL);
 }

@@ -3,7 +3,7 @@
 // and so, under GCC 12, would any const variable of these types if their parts were not mutable.
 #pragma once
 
-#include "core/kernel/instructions.hpp"
+#include "core/kernel/part_masks.hpp"
 
 namespace tombola {
 
@@ -14,12 +14,11 @@ inline constexpr int part_count = lane_count / part_width;
 /// How many sums it takes to keep the multipliers busy.
 inline constexpr int rows_together = 8 / part_count;
 
-/// All ones in the lanes where it holds.
 struct Mask {
-  mutable Part<i64> part[part_count];
+  mutable PartMask part[part_count];
 
   Mask() = default;
-  TOMBOLA_INLINE explicit Mask(bool x) : part{TOMBOLA_EVERY_PART(Part<i64>{} - (x ? 1L : 0L))} {}
+  TOMBOLA_INLINE explicit Mask(bool x) : part{TOMBOLA_EVERY_PART(part_mask(x))} {}
 };
 
 // An expression in p, once for each part. Written out: a loop would keep the parts in memory.
@@ -60,12 +59,16 @@ TOMBOLA_INLINE u32 lane_flags(Mask x) {
   return flags;
 }
 TOMBOLA_INLINE bool any(Mask x) {
-  Part<i64> joined = x.part[0] | x.part[part_count - 1];
+  PartMask joined = x.part[0] | x.part[part_count - 1];
   if constexpr (part_count == 4) joined |= x.part[part_count / 4] | x.part[part_count / 2];
   if constexpr (part_count > 4) {
-    for (const Part<i64>& part : x.part) joined |= part;
+    for (const PartMask& part : x.part) joined |= part;
   }
   return __builtin_expect(static_cast<i64>(part_flags(joined) != 0), 0) != 0;
+}
+/// Whether the compiler can see that no lane holds. It cannot see through a blend by bits.
+TOMBOLA_INLINE bool is_surely_empty(Mask x) {
+  return masks_are_bits && __builtin_constant_p(part_flags(x.part[0] | x.part[1])) && !any(x);
 }
 TOMBOLA_INLINE bool all(Mask x) { return !any(!x); }
 TOMBOLA_INLINE bool lane_of(Mask x, int lane) { return ((lane_flags(x) >> lane) & 1U) != 0; }
@@ -92,18 +95,16 @@ template <class T> struct Lanes {
   TOMBOLA_OPERATOR(^)
 #undef TOMBOLA_OPERATOR
 
-  // Whole numbers are compared as signed, which is one instruction: keep them below 2^63.
-#define TOMBOLA_COMPARISON(op)                                                                     \
-  friend TOMBOLA_INLINE Mask operator op(Lanes a, Lanes b) {                                       \
-    TOMBOLA_BY_PART(Mask,                                                                          \
-                    __builtin_convertvector(ordered(a.part[p]) op ordered(b.part[p]), Part<i64>)); \
+#define TOMBOLA_COMPARISON(op, how, first, second)                                       \
+  friend TOMBOLA_INLINE Mask operator op(Lanes a, Lanes b) {                             \
+    TOMBOLA_BY_PART(Mask, part_compare<Comparison::how>(first.part[p], second.part[p])); \
   }
-  TOMBOLA_COMPARISON(<)
-  TOMBOLA_COMPARISON(<=)
-  TOMBOLA_COMPARISON(>)
-  TOMBOLA_COMPARISON(>=)
-  TOMBOLA_COMPARISON(==)
-  TOMBOLA_COMPARISON(!=)
+  TOMBOLA_COMPARISON(<, less, a, b)
+  TOMBOLA_COMPARISON(<=, at_most, a, b)
+  TOMBOLA_COMPARISON(>, less, b, a)
+  TOMBOLA_COMPARISON(>=, at_most, b, a)
+  TOMBOLA_COMPARISON(==, equal, a, b)
+  TOMBOLA_COMPARISON(!=, unequal, a, b)
 #undef TOMBOLA_COMPARISON
 
   friend TOMBOLA_INLINE Lanes operator-(Lanes a) { TOMBOLA_BY_PART(Lanes, -a.part[p]); }
@@ -134,6 +135,10 @@ template <class T> TOMBOLA_INLINE Lanes<T> select(Mask take, Lanes<T> a, Lanes<T
 }
 TOMBOLA_INLINE Mask select(Mask take, Mask a, Mask b) { return (take && a) || (!take && b); }
 
+template <class T> TOMBOLA_INLINE Mask either_nan(Lanes<T> a, Lanes<T> b) {
+  TOMBOLA_BY_PART(Mask, part_compare<Comparison::unordered>(a.part[p], b.part[p]));
+}
+
 TOMBOLA_INLINE Lanes<double> lesser(Lanes<double> a, Lanes<double> b) {
   TOMBOLA_BY_PART(Lanes<double>, part_lesser(a.part[p], b.part[p]));
 }
@@ -156,8 +161,10 @@ TOMBOLA_INLINE WordProduct<Word> multiply_words(Word a, Word b) {
 }
 TOMBOLA_INLINE Word low32(Word x) { return x & Word(0xffffffffUL); }
 TOMBOLA_INLINE Lanes<u64> widen(Word x) { return x; }
-TOMBOLA_INLINE Word ones(Mask x) { TOMBOLA_BY_PART(Word, reinterpret_cast<Part<u64>>(x.part[p])); }
-TOMBOLA_INLINE Mask test_bit(Word word, int bit) { return (word << (63 - bit)) < Word(0); }
+TOMBOLA_INLINE Word ones(Mask x) { TOMBOLA_BY_PART(Word, part_ones(x.part[p])); }
+TOMBOLA_INLINE Mask test_bit(Word word, int bit) {
+  TOMBOLA_BY_PART(Mask, part_test(word.part[p], (1UL << bit) - Part<u64>{}));
+}
 TOMBOLA_INLINE Word load_word(Lanes<u32> cell) { TOMBOLA_BY_PART(Word, part_widen(cell.part[p])); }
 TOMBOLA_INLINE Lanes<u32> to_cell(Word word) { return convert<u32>(word); }
 
@@ -189,5 +196,20 @@ template <class T> TOMBOLA_INLINE T group_sum(Lanes<T> x) {
   for (int lane = 0; lane < lane_count; ++lane) sum += lane_of(x, lane);
   return sum;
 }
+
+/// Counts the lanes of masks.
+class LaneCount {
+ public:
+  TOMBOLA_INLINE void add(Mask x) {
+    if constexpr (masks_are_bits)
+      count_ += count_bits(part_flags(x.part[0])) + count_bits(part_flags(x.part[1]));
+    if constexpr (!masks_are_bits) by_lane_ -= ones(x);
+  }
+  TOMBOLA_INLINE u64 total() const { return masks_are_bits ? count_ : group_sum(by_lane_); }
+
+ private:
+  u64 count_ = 0;
+  Word by_lane_{0};
+};
 
 }  // namespace tombola

@@ -14,6 +14,8 @@ inline constexpr int rows_together = 8;
 template <class T> using Lanes = T;
 using Mask = bool;
 using Word = u32;
+/// Whether an operation can be masked at no cost.
+inline constexpr bool masks_are_bits = true;
 
 template <class T> TOMBOLA_INLINE T lane_of(T x, int /*lane*/) { return x; }
 template <class T> TOMBOLA_INLINE void set_lane(T& x, int /*lane*/, T value) { x = value; }
@@ -22,6 +24,8 @@ template <class To, class From> TOMBOLA_INLINE To convert(From x) { return stati
 template <class T> TOMBOLA_INLINE T gather(const T* array, u64 index) { return array[index]; }
 template <class T> TOMBOLA_INLINE T look_up(const T* table, u64 index) { return table[index]; }
 template <class T> TOMBOLA_INLINE T load_lanes(const T* first) { return *first; }
+template <class T> TOMBOLA_INLINE bool either_nan(T a, T b) { return isnan(a) || isnan(b); }
+TOMBOLA_INLINE bool is_surely_empty(Mask /*x*/) { return false; }
 TOMBOLA_INLINE Word load_word(u32 cell) { return cell; }
 TOMBOLA_INLINE u32 to_cell(Word word) { return word; }
 
@@ -41,5 +45,15 @@ template <class T, class F> __device__ __forceinline__ T across_threads(T x, F c
 template <class T> __device__ __forceinline__ T group_sum(T x) {
   return across_threads(x, [](T a, T b) { return a + b; });
 }
+
+/// Counts the lanes of masks.
+class LaneCount {
+ public:
+  __device__ __forceinline__ void add(Mask x) { count_ += x ? 1 : 0; }
+  __device__ __forceinline__ u64 total() const { return group_sum(count_); }
+
+ private:
+  u32 count_ = 0;
+};
 
 }  // namespace tombola

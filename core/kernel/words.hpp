@@ -81,15 +81,42 @@ TOMBOLA_INLINE void count_at(u64* counts, Bits index, Mask mask, bool contended)
   const u32 alike = __match_any_sync(whole_warp, mask ? low32(index) : ~0U);
   if (mask && lowest_bit(alike) == thread_in_group()) add_word(counts + index, __popc(alike), true);
 #else
-  if (contended || any(!mask)) {
-    for (u32 flags = lane_flags(mask); flags != 0; flags &= flags - 1) {
-      add_word(counts + lane_of(index, lowest_bit(flags)), 1, contended);
-    }
-    return;
-  }
-  TOMBOLA_UNROLL(16)
-  for (int lane = 0; lane < lane_count; ++lane) ++counts[lane_of(index, lane)];
+  for (u32 flags = lane_flags(mask); flags != 0; flags &= flags - 1)
+    add_word(counts + lane_of(index, lowest_bit(flags)), 1, contended);
 #endif
 }
+
+/// The same, for every sample of a block. A CPU notes the places and counts them many at a time:
+/// a write to a place that has only just been worked out holds up all that comes after it.
+class BinCounts {
+ public:
+  TOMBOLA_INLINE BinCounts(u64* counts, bool contended) : counts_(counts), contended_(contended) {}
+
+  TOMBOLA_INLINE void add(Bits index, Mask mask) {
+    if (on_gpu || contended_ || any(!mask)) return count_at(counts_, index, mask, contended_);
+    noted_[used_++] = convert<u32>(index);
+    if (any(used_ == capacity)) flush();
+  }
+
+  TOMBOLA_INLINE void flush() {
+    if constexpr (!on_gpu) count_noted(counts_, lane_start(noted_, 0), used_ * lane_count);
+    used_ = 0;
+  }
+
+ private:
+  static constexpr int capacity = on_gpu ? 1 : 32;
+
+  static TOMBOLA_OUTLINE void count_noted(u64* counts, const u32* places, int count) {
+    for (const u32* const end = places + count; places < end; places += 8) {
+      TOMBOLA_UNROLL(8)
+      for (int k = 0; k < 8; ++k) ++counts[places[k]];
+    }
+  }
+
+  u64* counts_;
+  bool contended_;
+  int used_ = 0;
+  Lanes<u32> noted_[capacity];
+};
 
 }  // namespace tombola

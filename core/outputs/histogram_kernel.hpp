@@ -64,7 +64,8 @@ TOMBOLA_INLINE Bits slot_of(const Slots& slots, i64 item, Wide x, Wide y) {
 template <i64 ItemCount, class X, class Y, u64 SharedAt> class Histogram
     : public Tally<ItemCount, 1, 0, false> {
  public:
-  using Histogram::Tally::Tally;
+  TOMBOLA_INLINE explicit Histogram(const Slots& slots)
+      : Histogram::Tally(slots), bins_(slots.pooled + 1, slots.contended) {}
 
   TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth condition, Wide x, Wide y = 0.0) {
     const Mask used = this->screen(visit, item, condition, is_nan(x) || is_nan(y));
@@ -75,8 +76,13 @@ template <i64 ItemCount, class X, class Y, u64 SharedAt> class Histogram
       return;
     }
 #endif
-    count_at(this->slots.pooled + 1, slot, used, this->slots.contended);
+    bins_.add(slot, used);
   }
+
+  TOMBOLA_INLINE void flush() { bins_.flush(); }
+
+ private:
+  BinCounts bins_;
 };
 
 /// The pooled words hold, for each slot, exact sums of the weights and of their squares.

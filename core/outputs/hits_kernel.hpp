@@ -11,15 +11,17 @@ template <i64 ItemCount, bool Weighted, int Conditions> class Hits
  public:
   using Hits::Tally::Tally;
 
+  /// The conditions are of one value, so the others are unknown where the first is.
   template <class... T>
-  TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth condition, T... truths) {
-    const Mask used = this->screen(visit, item, condition, (truths.unknown || ...));
-    const Mask masks[] = {used, (used && truths.holds)...};
+  TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth condition, Truth first, T... others) {
+    const Mask used = this->screen(visit, item, condition, first.unknown);
+    const Mask masks[] = {used, used && first.holds, (used && others.holds)...};
     this->update(item, [&](auto& share) __attribute__((always_inline)) {
       TOMBOLA_UNROLL(4)
       for (int k = 0; k <= Conditions; ++k) {
         share.count(used_count + k, masks[k]);
-        if constexpr (Weighted) share.sums[k] += select(masks[k], visit.weight, Wide(0.0));
+        if constexpr (Weighted)
+          share.sums[k] = add_where(share.sums[k], known(masks[k]), visit.weight);
       }
     });
   }

@@ -39,16 +39,16 @@ void note_invalid(u64* first, u64* count, Mask invalid, Bits sample, bool conten
 
 /// One item's share of a block, for each lane. The invalid count is not kept here.
 template <int Counts, int Sums> struct Partial {
-  Word counts[Counts];
+  LaneCount counts[Counts];
   Wide sums[Sums > 0 ? Sums : 1];
 
   TOMBOLA_INLINE void clear() {
     TOMBOLA_UNROLL(8)
-    for (int k = used_count; k < Counts; ++k) counts[k] = Word(0);
+    for (int k = used_count; k < Counts; ++k) counts[k] = {};
     TOMBOLA_UNROLL(40)
     for (int k = 0; k < Sums; ++k) sums[k] = Wide(0.0);
   }
-  TOMBOLA_INLINE void count(int k, Mask mask) { counts[k] -= ones(mask); }
+  TOMBOLA_INLINE void count(int k, Mask mask) { counts[k].add(mask); }
 };
 
 template <i64 ItemCount, int Counts, int Sums, bool Weighted> class Tally {
@@ -56,7 +56,8 @@ template <i64 ItemCount, int Counts, int Sums, bool Weighted> class Tally {
   using Share = Partial<Counts, Sums>;
 
   TOMBOLA_INLINE explicit Tally(const Slots& slots) : slots(slots) {
-    for (Share& share : shares_) share.clear();
+    shares_[0].clear();
+    for (i64 item = 1; kept && item < ItemCount; ++item) shares_[item].clear();
   }
 
   /// The lanes whose sample is used. Those that are invalid are counted.
@@ -82,7 +83,10 @@ template <i64 ItemCount, int Counts, int Sums, bool Weighted> class Tally {
   TOMBOLA_INLINE void finish_sample(const Visit& /*visit*/) {}
 
   TOMBOLA_INLINE void flush() {
-    if constexpr (kept) {
+    if constexpr (kept && ItemCount == 1) {
+      // Indexing a copy lets the compiler keep the share itself in registers.
+      flush_share(0, Share(shares_[0]));
+    } else if constexpr (kept) {
       for (i64 item = 0; item < ItemCount; ++item) flush_share(item, shares_[item]);
     }
   }
@@ -100,7 +104,7 @@ template <i64 ItemCount, int Counts, int Sums, bool Weighted> class Tally {
     const bool leader = thread_in_group() == 0;
     TOMBOLA_UNROLL(8)
     for (int k = used_count; k < Counts; ++k) {
-      const u64 count = group_sum(share.counts[k]);
+      const u64 count = share.counts[k].total();
       if (leader && count != 0) add_word(counts(item) + k, count, slots.contended);
     }
     TOMBOLA_UNROLL(40)

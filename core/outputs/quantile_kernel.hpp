@@ -24,7 +24,8 @@ inline constexpr int mass_words = 4;
 template <i64 ItemCount, bool Weighted, u64 Octaves> class Quantiles
     : public Tally<ItemCount, 3, 0, Weighted> {
  public:
-  using Quantiles::Tally::Tally;
+  TOMBOLA_INLINE explicit Quantiles(const Slots& slots)
+      : Quantiles::Tally(slots), bins_(this->sums(ItemCount), slots.contended) {}
 
   TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth condition, Wide x) {
     const Slots& slots = this->slots;
@@ -44,11 +45,16 @@ template <i64 ItemCount, bool Weighted, u64 Octaves> class Quantiles
     const Bits bin = select(offset > Wide(0.0), middle + step,
                             select(offset < Wide(0.0), middle - step, middle));
     u64* const bins = this->sums(ItemCount);
-    if constexpr (!Weighted) count_at(bins, bin, used, slots.contended);
+    if constexpr (!Weighted) bins_.add(bin, used);
     for (int lane = 0; Weighted && lane < lane_count; ++lane) {
       if (lane_of(used, lane))
         add_mass(bins + lane_of(bin, lane) * mass_words, lane_of(visit.weight, lane));
     }
+  }
+
+  TOMBOLA_INLINE void flush() {
+    Quantiles::Tally::flush();
+    bins_.flush();
   }
 
  private:
@@ -59,6 +65,8 @@ template <i64 ItemCount, bool Weighted, u64 Octaves> class Quantiles
       rest = (rest - floor(rest)) * 0x1p64;
     }
   }
+
+  BinCounts bins_;
 };
 
 }  // namespace tombola::outputs

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/plan/quantile_table.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {
@@ -89,18 +90,31 @@ NodeId Distribution::plain(const std::string& name, NodeId x) {
   return call_.invoke(name, {x});
 }
 
+NodeId Distribution::quantile(NodeId u, bool upper) {
+  Graph& graph = planning_->graph();
+  const Plugin& plugin = call_.plugin();
+  const std::string* const condition = plugin.formula("tabled_if");
+  const bool tabled = condition != nullptr && !graph[u].constant() && call_.is_constant() &&
+                      graph[call_.spread().node].shape.rank == 0 &&
+                      graph[call_.formula(*condition).node].value->items == std::vector{1.0};
+  if (!tabled) return plain(upper ? "upper_quantile" : "quantile", u);
+  const ExactFunction exact = [this](const std::string& name, NodeId x) { return plain(name, x); };
+  return plugin.has_trait("discrete") ? stepped_quantile(graph, exact, u)
+                                      : smooth_quantile(graph, exact, u, upper);
+}
+
 NodeId Distribution::drawn(NodeId u) {
   Graph& graph = planning_->graph();
   const Graph::Widened widened(graph);
-  if (!truncation_) return call_.checked(plain("quantile", u));
+  if (!truncation_) return call_.checked(quantile(u, false));
   const Truncation& t = *truncation_;
   const NodeId share = graph.map("where", {t.upper, graph.map("-", {graph.literal(1), u}), u});
   const NodeId tail =
       graph.map("minimum", {graph.map("+", {t.outside, graph.map("*", {share, t.mass})}),
                             graph.literal(largest_below_one)});
   const NodeId from_below =
-      graph.rescue(graph.map("not", {t.upper}), plain("quantile", tail), graph.literal(0));
-  const NodeId x = graph.rescue(t.upper, plain("upper_quantile", tail), from_below);
+      graph.rescue(graph.map("not", {t.upper}), quantile(tail, false), graph.literal(0));
+  const NodeId x = graph.rescue(t.upper, quantile(tail, true), from_below);
   return call_.checked(graph.map("clip", {x, t.low, t.high}));
 }
 

@@ -27,6 +27,8 @@ class Distribution {
  private:
   /// The untruncated function `name`, from the manifest or from C++.
   NodeId plain(const std::string& name, NodeId x);
+  /// The untruncated quantile at `u`, or with `upper` at 1 - u; from a table if the plugin asks.
+  NodeId quantile(NodeId u, bool upper);
   void truncate();
 
   Planning* planning_;

@@ -39,6 +39,27 @@ Code Emitter::read(const Code& array, const Code& at) {
   return define(array.type, text, {array, at}, at.type == Type::bits ? 5 : 0);
 }
 
+Code Emitter::row_of_constant(NodeId id, const Code& row) {
+  const std::pair key(key_of(id, "row " + row.text),
+                      branches_.empty() ? nullptr : branches_.back());
+  if (const auto found = known_.find(key); found != known_.end()) return found->second;
+  headers.insert("core/kernel/rows.hpp");
+  const i64 columns = (*graph_)[id].shape.columns;
+  Code code{fresh("v"), Type::wide, &scope_for({}, {row}), row.stage};
+  std::string reader = fmt::format("look_up_row<{}>", columns);
+  const Scope& scope = *code.scope;
+  if (enumerating_ && scope.depth() <= 1 && scope.trips() <= 16) {
+    reader = fresh("recent");
+    lasting.push_back(fmt::format("RecentRow<{}> {}[{}];", columns, reader, scope.trips()));
+    reader += fmt::format("[{}]", scope.counter().empty() ? "0" : scope.counter());
+  }
+  code.scope->add(code.stage,
+                  fmt::format("const TableRow<{}> {} = {}({}, {});", columns, code.text, reader,
+                              arguments.table(*graph_, id), row.text),
+                  2 + 2 * static_cast<double>(columns));
+  return known_[key] = code;
+}
+
 bool Emitter::is_linear_map(const Node& node) const {
   if (node.op != Op::product || node.shape.rank != 1 || !node.wide) return false;
   const Node& matrix = (*graph_)[node.arguments[0]];

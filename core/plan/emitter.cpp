@@ -27,6 +27,10 @@ Code derived(const Code& index, std::string_view symbol, i64 n) {
   return result;
 }
 
+bool is_number(const Code& index) {
+  return index.text.find_first_not_of("0123456789") == std::string::npos;
+}
+
 /// Whether items of the operation are held somewhere, or are other nodes' items.
 bool is_access(Op op) {
   return op == Op::constant || op == Op::draw || op == Op::reshape || op == Op::transpose ||
@@ -198,11 +202,19 @@ Code Emitter::constant_item(NodeId id, const Place& place) {
   const Node& node = (*graph_)[id];
   const std::vector<double>& items = node.value->items;
   Code at = node.shape.size() == 1 ? fixed(0) : flat(place, node.shape);
+  if (node.literal && node.truth && node.shape.size() == 1 && !std::isnan(items[0])) {
+    at.text = fmt::format("known(Mask({}))", items[0] != 0);
+    at.type = Type::truth;
+    return at;
+  }
   // A number with few digits fits in a GPU's instruction; it reads others faster as arguments.
   if (node.literal && node.shape.size() == 1 && low32(bits_of(items[0])) == 0) {
     at.text = fmt::format("Wide({})", number_literal(items[0]));
   } else if (at.type == Type::count) {
     at.text = fmt::format("Wide({}[{}])", arguments.numbers(*graph_, id), at.text);
+  } else if (node.shape.rank == 2 && node.shape.columns <= 8 && is_number(place.j)) {
+    at = row_of_constant(id, place.i);
+    at.text += fmt::format(".items[{}]", place.j.text);
   } else {
     at = define(Type::wide, fmt::format("look_up({}, {})", arguments.table(*graph_, id), at.text),
                 {at}, 4);

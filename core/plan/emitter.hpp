@@ -66,6 +66,8 @@ class Emitter {
 
   KernelArguments arguments;
   std::set<std::string> headers;
+  /// Declarations of what lasts from one sample to the next.
+  std::vector<std::string> lasting;
   bool uses_coordinates = false;
   bool has_long_loop = false;
   /// For each lane.
@@ -121,6 +123,8 @@ class Emitter {
   Code sorted_column(NodeId id, const Code& column);
   std::optional<Code> search_item(NodeId id, const Place& place);
   Code called(NodeId id);
+  /// Each lane's own row of a constant matrix.
+  Code row_of_constant(NodeId id, const Code& row);
   Code read(const Code& array, const Code& at);
 
   // emit_inputs.cpp

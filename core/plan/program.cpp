@@ -160,7 +160,7 @@ class Writer {
 
   void assemble() {
     program_.cost = emitter.root().cost() + (enumerating_ ? 20 : 0);
-    u64 cpu_steps = steps_for(program_.cost, 0x1p20, 1024);
+    u64 cpu_steps = steps_for(program_.cost, 0x1p20, enumerating_ ? 4096 : 1024);
     u64 gpu_steps = enumerating_ ? steps_for(program_.cost, 0x1p21, 4096)
                                  : steps_for(program_.cost, 0x1p17, 256);
     if (role_ != Role::run) {
@@ -190,7 +190,7 @@ class Writer {
     text +=
         "  static TOMBOLA_INLINE void fold(const Arguments& a, const Block& block) {\n    Walk "
         "walk(block);\n";
-    text += indented(before_, 4) +
+    text += indented(before_, 4) + indented(emitter.lasting, 4) +
             "    for (; walk.more(); walk.advance()) {\n      Visit visit = walk.visit();\n";
     text += indented(each_step_, 6);
     emitter.root().render_body(text, 6);

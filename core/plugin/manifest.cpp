@@ -107,7 +107,7 @@ void read_input(const Tree& root, Plugin& plugin) {
       list_at(root, "has", plugin.from == Plugin::From::coordinate ? of_distributions : of_arrays);
   plugin.traits = list_at(root, "traits", {"discrete"});
   for (const char* const key :
-       {"size", "cases", "value", "quantile", "cdf", "logprob", "equally_likely"}) {
+       {"size", "cases", "value", "quantile", "cdf", "logprob", "equally_likely", "tabled_if"}) {
     if (root.find(key) != nullptr) plugin.formulas[key] = text_at(root, key);
   }
   if (const Tree* const support = root.find("support")) {
@@ -121,6 +121,9 @@ void read_input(const Tree& root, Plugin& plugin) {
       plugin.formula("size") == nullptr) {
     fail(root.position, "this input must give its number of items, by size: or in prepare");
   }
+  const std::string needed = plugin.has_trait("discrete") ? "cdf" : "upper_quantile";
+  if (plugin.formula("tabled_if") != nullptr && !plugin.has(needed))
+    fail(root.position, "tabled_if needs {} in has", needed);
   if (plugin.has("next") && !plugin.has("unrank"))
     fail(root.position, "next needs unrank beside it");
 }
@@ -232,7 +235,7 @@ Plugin read_manifest(const std::shared_ptr<const Source>& source) {
     keys.insert(keys.end(), {"points", "scrambled_if", "has", "traits"});
   } else if (plugin.kind == Plugin::Kind::input) {
     keys.insert(keys.end(), {"from", "has", "traits", "size", "cases", "value", "support",
-                             "quantile", "cdf", "logprob", "equally_likely"});
+                             "quantile", "cdf", "logprob", "equally_likely", "tabled_if"});
   } else {
     keys.insert(keys.end(), {"results", "random"});
   }

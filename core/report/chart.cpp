@@ -129,9 +129,12 @@ void Chart::band(std::span<const double> x, std::span<const double> low,
 void Chart::box(double left, double right, double bottom, double top, std::string_view more,
                 std::string_view tip) {
   if (std::isnan(left) || std::isnan(right) || std::isnan(bottom) || std::isnan(top)) return;
+  // Rounded before the width is taken, so that neighbours leave no gap.
+  const double from = std::round(across(left) * 4) / 4;
+  const double to = std::round(across(right) * 4) / 4;
   marks_ += fmt::format("<rect x='{:.2f}' y='{:.2f}' width='{:.2f}' height='{:.2f}' {}>{}</rect>",
-                        std::min(across(left), across(right)), std::min(down(top), down(bottom)),
-                        std::max(std::fabs(across(right) - across(left)), 0.5),
+                        std::min(from, to), std::min(down(top), down(bottom)),
+                        std::max(std::fabs(to - from), 0.5),
                         std::max(std::fabs(down(bottom) - down(top)), 0.5), more, tip_of(tip));
 }
 

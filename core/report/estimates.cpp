@@ -101,10 +101,23 @@ std::string items_figure(const Result& result) {
   std::vector<double> all;
   curve.extend(all);
   if (count > most_named_rows) {
-    const Curve few = thinned(curve);
-    Chart chart(Scale::over(curve.x, false, 0), Scale::over(all));
-    chart.band(few.x, few.low, few.high, "s0");
-    chart.line(few.x, few.value, "s0");
+    // A few columns, or a few values of p, are a curve each.
+    const Dimensions& axes = result["value"].dimensions;
+    const std::size_t series = axes.size() == 2 && axes[1].size <= most_series ? axes[1].size : 1;
+    const std::size_t length = count / series;
+    Chart chart(Scale::over(std::array{0.0, static_cast<double>(length - 1)}, false, 0),
+                Scale::over(all));
+    for (std::size_t k = 0; k < series; ++k) {
+      Curve own;
+      for (std::size_t i = 0; i < length; ++i)
+        own.add(static_cast<double>(i), result, i * series + k);
+      own = thinned(own);
+      chart.band(own.x, own.low, own.high, series_style(k));
+      chart.line(own.x, own.value, series_style(k));
+      if (series > 1)
+        chart.key(estimate_name(result, k).substr(estimate_name(result, k).rfind(", ") + 2),
+                  series_style(k));
+    }
     return figure("Each item, within a band that holds the 95% intervals.",
                   chart.svg("item", result.kind));
   }

@@ -116,8 +116,10 @@ class Run {
   std::string round() {
     u64 count = std::min(round_, end_ - next_);
     if (target_) count = std::min(count, target_->next_check(next_) - next_);
-    // Rounds end on powers of two, where the history is kept.
-    if (next_ >= least_round_) count = std::min(count, std::bit_ceil(next_ + 1) - next_);
+    // Rounds end on powers of two, where the history is kept. At first they leave threads idle for
+    // that, if a block takes only a moment.
+    if (next_ >= least_round_ || (simulation_->cost() < 1e5 && !plan_->enumerates()))
+      count = std::min(count, std::bit_ceil(next_ + 1) - next_);
     const Stopwatch timing;
     take_blocks(count);
 
@@ -129,7 +131,7 @@ class Run {
     const bool worth_looking =
         std::has_single_bit(next_) || (options_->show_progress && now - last_look_ > 0.5);
     const bool may_look =
-        looking_seconds_ + look_cost < 0.002 + looking_share * now && !plan_->enumerates();
+        looking_seconds_ + look_cost < 0.03 + looking_share * now && !plan_->enumerates();
     std::array facts{
         timing.seconds(), now, options_->interrupted && options_->interrupted() ? 1.0 : 0.0,
         leads && options_->checkpoint && now - last_checkpoint_ >= options_->checkpoint_seconds

@@ -37,6 +37,8 @@ class Simulation {
   const Plan& plan() const { return *plan_; }
   const Device& device() const { return device_; }
   const Layout& layout() const { return program_.layout; }
+  /// Of one sample, roughly, in additions.
+  double cost() const { return program_.cost; }
   Engine& engine() { return *engine_; }
   Replayer& replayer() { return replayer_; }
   const std::vector<Result>& null_distributions() const { return null_distributions_; }

@@ -8,6 +8,7 @@ parameters:
 checks:
   0 < a <= 1e10 and 0 < b <= 1e10: a and b must be above 0, and 1e10 at most
 has: [cdf, survival, upper_quantile]
+tabled_if: a + b <= 1e5
 examples:
   - beta(2, 5)
 */

@@ -10,6 +10,7 @@ checks:
   0 <= p <= 1: p must be from 0 to 1
 support: [0, n]
 has: [cdf, logprob]
+tabled_if: n*p*(1 - p) <= 1e5
 examples:
   - binomial(20, 0.3)
 */

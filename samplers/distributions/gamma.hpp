@@ -12,6 +12,7 @@ checks:
   either(rate, either(scale, 1)) > 0: the rate or scale must be above 0
 arguments: [shape, "either(scale, 1/rate)"]
 has: [cdf, survival, upper_quantile]
+tabled_if: shape <= 1e5
 examples:
   - gamma(2.5, scale=3)
 */

@@ -10,6 +10,7 @@ checks:
   low <= mode <= high and 0 < high - low < inf: low, mode and high must be in that order, with low below high
 arguments: [low, high, 1 + 4*(mode - low)/(high - low), 1 + 4*(high - mode)/(high - low)]
 has: [cdf, survival, upper_quantile]
+tabled_if: true
 examples:
   - pert(1, 2, 6)
 */

@@ -8,6 +8,7 @@ checks:
   0 <= mean <= 1e10: mean must be from 0 to 1e10
 traits: [discrete]
 has: [cdf, logprob]
+tabled_if: mean <= 1e5
 examples:
   - poisson(4.5)
 */

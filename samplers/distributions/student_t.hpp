@@ -10,6 +10,7 @@ checks:
   0 < df <= 1e10: df must be above 0, and 1e10 at most
   scale > 0: scale must be above 0
 has: [cdf, survival, upper_quantile]
+tabled_if: df <= 1e5
 examples:
   - student_t(5)
 */

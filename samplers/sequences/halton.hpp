@@ -146,13 +146,24 @@ template <int Dimensions, u32... LowSizes> class Walker {
     double high_term;
   };
 
+  Wide computed_lows(int d) const {
+    const Cursor& cursor = cursors_[d];
+    Bits low = place_in_group() + Bits(cursor.low);
+    low = select(low < Bits(cursor.size), low, low - Bits(cursor.size));
+    if (sizeof...(LowSizes) > 0 || cursor.size != state_->dimensions[d].base) {
+      return from_lanes<double>(
+          [&](int lane) { return low_term(*state_, replicate_, d, low32(lane_of(low, lane))); });
+    }
+    // The group is one digit.
+    if (state_->scramble)
+      low = digit_permutation(*state_, cursor.size, replicate_, d, 0).of_many(low);
+    return small_to_double(low) / Wide(cursor.size);
+  }
+
   TOMBOLA_OUTLINE Wide next_slowly(int d) {
     Cursor& cursor = cursors_[d];
-    const Wide low = cursor.terms != nullptr ? load_lanes(cursor.terms + cursor.low)
-                                             : from_lanes<double>([&](int lane) {
-                                                 return low_term(*state_, replicate_, d,
-                                                                 (cursor.low + lane) % cursor.size);
-                                               });
+    const Wide low =
+        cursor.terms != nullptr ? load_lanes(cursor.terms + cursor.low) : computed_lows(d);
     const Mask before_wrap = place_in_group() < Bits(cursor.size - cursor.low);
     const double earlier = cursor.high_term;
     cursor.low += lane_count;

@@ -11,6 +11,15 @@ namespace {
 
 using testing::NanSensitiveDoubleNear;
 
+TEST(Formula, PermutedDataKeepTheirRanks) {
+  auto values = sampled(
+      "data:\n  y: [30, 10, 10, 20]\ninputs:\n  p: shuffle(0..3)\nmodel:\n  found: rank(y[p])\n"
+      "  known: \"[4, 1.5, 1.5, 3][p]\"\n",
+      0, 40);
+  EXPECT_EQ(values["found"].size(), 160);
+  EXPECT_EQ(values["found"], values["known"]);
+}
+
 TEST(Formula, GivesTheValuesWorkedOutByHandOnTheHostAndInAKernel) {
   const std::vector<std::pair<std::string, Numbers>> cases{
       {"[-two^2, two^3^2, 1/two, two^-1, -7//two, -7 % (two + 1), 010*one]",
@@ -27,11 +36,15 @@ TEST(Formula, GivesTheValuesWorkedOutByHandOnTheHostAndInAKernel) {
        "max(cumsum(s))]",
        {4, 1, 4, 3, 4, 5, 2, 26, 12}},
       {"[sum(v[v > 9]), mean(v[v > 9]), sum(v[v > nan]), sort([one, nan])[0]]", {0, NAN, NAN, NAN}},
+      {"[median(w[v > 2]), median(w[v < 5]), median(w[v > 4]), median(w[v > 9]), median(w[v > "
+       "nan])]",
+       {4, 3, 9, NAN, NAN}},
       {"sum(sum(column(s) > v[v < 4]))", {8}},
       {"M @ transpose(M)", {5, 11, 11, 25}},
       {"[[1, two] @ M, M @ [1, 2], M[1], sum(M), flatten(M)[1..2]]",
        {7, 10, 5, 11, 3, 4, 4, 6, 2, 3}},
       {"[one, 2]/2 @ [[1, 2], [3, 4]] @ ([one, 2]/2)", {6.75}},
+      {"[[5, 6], [7, 8]][one] + [[1, 2, 3], [4, 5, 6]][one][2]", {13, 14}},
       {"M[[1, 0], [one, 0]]", {4, 3, 2, 1}},
       {"[corr(v, -2*v), norm(M[1]), cov(M)[0, 1], normalize(v)[0], xlogy(0, 0*one)]",
        {-1, 5, 2, 3.0 / 14, 0}},
@@ -42,7 +55,7 @@ TEST(Formula, GivesTheValuesWorkedOutByHandOnTheHostAndInAKernel) {
        {0.5, 0.5, NAN, 0.75}}};
   std::string yaml =
       "inputs:\n  u: uniform()\nmodel:\n  one: ceil(u)\n  two: 2*one\n  nan: sqrt(-one)\n  v: "
-      "one*[3, 1, 4, 1, 5]\n"
+      "one*[3, 1, 4, 1, 5]\n  w: [4, 7, 2, 2, 9]\n"
       "  s: v[v > 2]\n  M: one*[[1, 2], [3, 4]]\n"
       "  fibonacci: each(t, 6, where(t < 2, one, fibonacci[t-1] + fibonacci[t-2]))\n";
   for (std::size_t k = 0; k < cases.size(); ++k)

@@ -111,6 +111,21 @@ TEST(InverseCdf, OfACountIsTheLeastThatReachesTheProbability) {
   }
 }
 
+TEST(InverseCdf, FromATableIsThatByIterationEverywhere) {
+  // An argument that depends on an input rules a table out.
+  for (const std::string call :
+       {"gamma(0.2{}, scale=3)", "student_t(3{})", "beta(0.5{}, 0.3)", "pert(-1{}, 2, 9, min=4)",
+        "poisson(900{})", "binomial(12{}, 0.9)"}) {
+    const Ran ran(fmt::format(
+        "sampler: sobol\nsamples: 2^15\ninputs:\n  z: uniform(-7, 7)\nmodel:\n  u: normcdf(z)\n"
+        "  slow: icdf({}, u)\n  fast: icdf({}, u)\noutputs:\n  off: max(abs(fast - slow) - "
+        "1e-11*abs(slow))\n",
+        fmt::format(fmt::runtime(call), "*ceil(u)"), fmt::format(fmt::runtime(call), "")));
+    EXPECT_LE(ran["off.value"], 0) << call;
+    EXPECT_EQ(ran["off.invalid"], 0) << call;
+  }
+}
+
 TEST(Distributions, TruncateDependOnOthersAndCorrelate) {
   const Ran ran(
       "sampler: sobol\nsamples: 2^18\ninputs:\n  far: normal(min=9)\n  cut: exponential(rate=1, "

@@ -87,6 +87,16 @@ TEST(QuasiRandomPoints, PutOnePointInEachStratumWhenScrambled) {
   }
 }
 
+TEST(Halton, FillsItsStrataWhereThereIsNoTable) {
+  // 7,919 is the thousandth prime.
+  const Ran ran(
+      points("halton", 1000) +
+      "samples: 7919\nreplicates: 1\noutputs:\n  h: histogram(u[999], bins=7919, range=[0, 1])\n");
+  EXPECT_THAT(ran.all("h.counts"), Each(1));
+  EXPECT_DOUBLE_EQ(sampled(points("halton(scramble=false)", 1000), 7919 + 5, 1)["u"][999],
+                   (5 + 1.0 / 7919) / 7919);
+}
+
 TEST(QuasiRandomPoints, AreUnbiasedInHighDimensions) {
   for (const std::string sampler : {"halton", "sobol"}) {
     const Ran ran(points(sampler, 2000) +

@@ -27,7 +27,8 @@ def main() -> None:
     # Before numpy and JAX are loaded: one core each, and no grabbing of the GPU's memory.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     os.environ.update(XLA_PYTHON_CLIENT_PREALLOCATE="false")
-    modules = map(importlib.import_module, (options.device, f"{options.device}_library"))
+    names = (options.device, f"{options.device}_library", "variants")
+    modules = map(importlib.import_module, names)
     jobs = {job.__name__: job for module in modules for job in module.JOBS}
     for name in options.jobs:
         if name not in jobs:

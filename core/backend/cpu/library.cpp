@@ -51,7 +51,7 @@ bool run_program(std::vector<std::string> words, const Path& log) {
   return WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }
 
-std::vector<std::string> flags_for(const Unit& unit, Purpose purpose) {
+std::vector<std::string> flags_for(const Unit& unit, Purpose purpose, const Path& compiler) {
   // Never -ffast-math, and no fused operation but those written: results must not depend on the compiler.
   std::vector<std::string> flags{"-std=c++20",
                                  unit.hurried ? "-O1" : "-O2",
@@ -67,8 +67,13 @@ std::vector<std::string> flags_for(const Unit& unit, Purpose purpose) {
   } else {
     const std::vector<std::string> processor = processor_flags();
     flags.insert(flags.end(), processor.begin(), processor.end());
-    // Lets GCC keep structs of several vectors in registers.
-    flags.emplace_back("--param=sra-max-scalarization-size-Ospeed=1024");
+    // These let GCC keep structs and short arrays of vectors in registers.
+    flags.insert(flags.end(), {"--param=sra-max-scalarization-size-Ospeed=1024", "-fpeel-loops"});
+    // Interleaving chains of arithmetic gains a tenth. It is slow on long code, and clang refuses.
+    const bool is_clang =
+        std::filesystem::canonical(compiler).filename().string().starts_with("clang");
+    if (!unit.hurried && unit.source.size() < 30'000 && !is_clang)
+      flags.insert(flags.end(), {"-fschedule-insns", "-fsched-pressure"});
   }
   return flags;
 }
@@ -130,7 +135,7 @@ std::vector<std::string> processor_flags() {
 
 Library load_library(const Unit& unit, Purpose purpose, const char* entry) {
   const Path compiler = host_compiler();
-  std::vector<std::string> command = flags_for(unit, purpose);
+  std::vector<std::string> command = flags_for(unit, purpose, compiler);
   command.insert(command.begin(), compiler);
   // Asking the compiler for its version would take longer than a cached run.
   const auto stamp = std::filesystem::last_write_time(compiler).time_since_epoch().count();

@@ -112,13 +112,22 @@ class KeyedPermutation {
   }
 
   TOMBOLA_INLINE u64 operator()(u64 x) const {
-    const auto key = [&](int k) { return low32(packed_ + k * ((packed_ >> 32) | 1)); };
-    x = rotation_ +
-        (grid_.size <= most_packed ? (packed_ >> (4 * x)) & 15 : feistel(grid_, key, x));
-    return x < grid_.size ? x : x - grid_.size;
+    return grid_.size <= most_packed ? rotated((packed_ >> (4 * x)) & 15) : of_many(x);
+  }
+
+  /// The same for all lanes at once, where there are more than `most_packed` items.
+  template <class B> TOMBOLA_INLINE B of_many(B x) const {
+    using W = decltype(low32(x));
+    const auto key = [&](int k) { return W(low32(packed_ + k * ((packed_ >> 32) | 1))); };
+    return rotated(feistel(grid_, key, x));
   }
 
  private:
+  template <class B> TOMBOLA_INLINE B rotated(B x) const {
+    x += B(rotation_);
+    return select(x < B(grid_.size), x, x - B(grid_.size));
+  }
+
   FeistelGrid grid_;
   u64 packed_ = 0;
   u64 rotation_ = 0;

@@ -54,8 +54,12 @@ def _items(ax: Axes, fields: xr.Dataset) -> None:
     values, low, high = _estimates(fields)
     places = np.arange(values.size)
     if values.size > MOST_LABELS:
-        ax.fill_between(places, low, high, alpha=0.3)
-        ax.plot(places, values.values.ravel())
+        # A few columns, or a few values of p, are a curve each.
+        names = _names(values[0]) if values.ndim == 2 and values.shape[1] <= MOST_SERIES else [""]
+        for k, name in enumerate(names):
+            y, bottom, top = (part[k :: len(names)] for part in (values.values.ravel(), low, high))
+            line = ax.plot(y, label=name)[0]
+            ax.fill_between(places[: len(y)], bottom, top, alpha=0.3, color=line.get_color())
         return
     ax.hlines(places, low, high)
     ax.plot(values.values.ravel(), places, "o", label="total" if "total" in fields else "")

@@ -213,6 +213,7 @@ NodeId Graph::gather(NodeId source, NodeId index) {
     shape =
         by.shape.rank == 0 ? from.shape.row() : Shape::matrix(by.shape.rows, from.shape.columns);
   }
+  if (from.shape.rows == 0) return broadcast(literal({{}, {NAN}}, from.truth), shape);
   return add({.op = Op::gather,
               .arguments = {source, index},
               .shape = shape,

@@ -118,6 +118,7 @@ class Graph {
   NodeId map(std::string_view function, std::vector<NodeId> arguments);
   NodeId reduce(std::string_view function, NodeId x);
   NodeId sum(NodeId x) { return reduce("+", x); }
+  /// Every index must be in range, unless the source is empty: then all items are NaN.
   NodeId gather(NodeId source, NodeId index);
   /// An index out of range gives NaN.
   NodeId checked_gather(NodeId source, NodeId index);

@@ -39,6 +39,7 @@ TEST(Formula, GivesTheValuesWorkedOutByHandOnTheHostAndInAKernel) {
       {"[median(w[v > 2]), median(w[v < 5]), median(w[v > 4]), median(w[v > 9]), median(w[v > "
        "nan])]",
        {4, 3, 9, NAN, NAN}},
+      {"[median(w[w > 99]), w[w > 99][0*one]]", {NAN, NAN}},
       {"sum(sum(column(s) > v[v < 4]))", {8}},
       {"M @ transpose(M)", {5, 11, 11, 25}},
       {"[[1, two] @ M, M @ [1, 2], M[1], sum(M), flatten(M)[1..2]]",

@@ -11,8 +11,9 @@ void fail_to_compile(const Unit& unit, std::string_view compiler, const std::str
   constexpr std::size_t most_lines = 40;
   std::vector<std::string> lines;
   for (const std::string_view line : split(trimmed(log), '\n')) {
-    const bool is_trail =
-        line.starts_with("In file included") || trimmed(line).starts_with("from ");
+    const bool is_trail = line.starts_with("In file included") ||
+                          trimmed(line).starts_with("from ") ||
+                          line.ends_with("compilation of \"kernel.cu\".");
     if (lines.size() < most_lines && !is_trail) lines.push_back(printable(line.substr(0, 400)));
   }
   const auto has = [](const std::string& text, std::string_view part) {

@@ -73,19 +73,19 @@ template <Order How, u32 Steps> class Walk {
   static constexpr u32 block_points = width * Steps;
 
   TOMBOLA_INLINE explicit Walk(const Block& block)
-      : offset_(low32(place_in_group() * Bits(alone                   ? 0
-                                              : How == Order::in_runs ? Steps
-                                                                      : 1))),
-        point_(Bits(block.first_point) + widen(offset_)),
-        sample_(point_ * Bits(block.replicates) + Bits(block.replicate)),
-        replicates_(block.replicates),
-        points_(block.points),
-        end_(lesser(Steps * stride, block.points)) {}
+      : replicates_(block.replicates), end_(lesser(Steps * stride, block.points)) {
+    constexpr u32 spacing = alone ? 0 : (How == Order::in_runs ? Steps : 1);
+    const Word offset = low32(place_in_group() * Bits(spacing));
+    const Mask takes_part = offset < Word(block.points) && Mask(!alone || thread_in_group() == 0);
+    room_ = select(takes_part, Word(block.points) - offset, Word(0));
+    point_ = Bits(block.first_point) + widen(offset);
+    sample_ = point_ * Bits(block.replicates) + Bits(block.replicate);
+  }
 
   TOMBOLA_INLINE bool more() const { return done_ < end_; }
   TOMBOLA_INLINE Visit visit() const {
-    const Mask active = offset_ < Word(points_ - done_) && Mask(!alone || thread_in_group() == 0);
-    return {active, sample_ + Bits(widen(done_) * replicates_), point_ + Bits(done_), Wide(1.0)};
+    return {Word(done_) < room_, sample_ + Bits(widen(done_) * replicates_), point_ + Bits(done_),
+            Wide(1.0)};
   }
   TOMBOLA_INLINE void advance() { done_ += stride; }
 
@@ -93,11 +93,11 @@ template <Order How, u32 Steps> class Walk {
   static constexpr u32 stride = How == Order::in_runs ? 1 : width;
 
   // Of the first step. Later ones are worked out if the model asks, which it seldom does for all.
-  Word offset_;
   Bits point_;
   Bits sample_;
+  /// The points from a lane's first to the block's end.
+  Word room_;
   u32 replicates_;
-  u32 points_;
   u32 end_;
   u32 done_ = 0;
 };

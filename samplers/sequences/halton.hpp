@@ -57,12 +57,14 @@ template <int Dimensions, u32... LowSizes> class Walker {
       constexpr u32 sizes[] = {LowSizes...};
       if (steps_left_ == 0) refill();
       --steps_left_;
+      __syncwarp();  // Or the compiler allows for a parted warp, and copies each shuffled word.
       StoredCoordinates<Dimensions> point;
       u32 place = 0;
       TOMBOLA_UNROLL(32)
       for (int d = 0; d < Dimensions; place += sizes[d++] + overhang) {
         // The wraps so far are in the cursor's low bits, which are all that the shuffle reads.
-        if (cursor_[d] >= sizes[d] << 8) cursor_[d] += 1 - (sizes[d] << 8);
+        // Before the end, the difference is huge: the lesser of the two is one instruction.
+        cursor_[d] = ::min(cursor_[d], cursor_[d] + 1 - (sizes[d] << 8));
         point.values[d] = __ldg(table_ + (cursor_[d] >> 8) + place) +
                           __shfl_sync(whole_warp, highs_[d], cursor_[d]);
         cursor_[d] += group_size << 8;

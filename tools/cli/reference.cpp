@@ -24,7 +24,7 @@ std::string plugin_section(const ManualEntry& entry) {
   std::string text =
       fmt::format("\n### {}\n\n`{}`\n\n{}\n", entry.name, entry.usage, markdown(entry.summary));
   if (!entry.details.empty()) text += "\n" + markdown(entry.details) + "\n";
-  if (!entry.parameters.empty()) text += "\n";
+  if (!entry.parameters.empty()) text += '\n';
   for (const auto& [name, about] : entry.parameters)
     text += fmt::format("- `{}`: {}\n", name, markdown(about));
   return text;

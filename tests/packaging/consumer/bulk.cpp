@@ -2,7 +2,7 @@
 #include <tombola/host.hpp>
 #include <vector>
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): ending is the right answer.
   const tombola::Sobol sobol(1, /*seed=*/1);
   std::vector<double> u(1024);
   tombola::host::fill_points(sobol.points(), /*first=*/0, u.size(), u.data());

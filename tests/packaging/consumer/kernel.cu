@@ -12,7 +12,7 @@ __global__ void darts(tombola::HaltonPoints points, u64 count, u64* counts) {
   histogram.flush();
 }
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): ending is the right answer.
   const tombola::Halton halton(2, /*seed=*/1);
   const tombola::device::Buffer table(halton.table());
   u64 counts[2] = {};

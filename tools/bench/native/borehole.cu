@@ -28,7 +28,7 @@ struct Add {
   __device__ double2 operator()(double2 a, double2 b) const { return {a.x + b.x, a.y + b.y}; }
 };
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): ending is the right answer.
   double *u, *flow;
   double2* sums;
   int* counts;

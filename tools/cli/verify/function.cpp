@@ -14,7 +14,7 @@ std::unique_ptr<Trial> in_a_kernel(const Subject& subject, const Experiment& pla
     Formula choice = parse_formula_at("where(u < 2, 0, 0)", argument.position);
     choice.keyword = std::exchange(argument.keyword, "");
     choice.parts[1] = choice.parts[2] = argument;
-    argument = choice;
+    argument = std::move(choice);
     try {
       return std::make_unique<Trial>(subject, experiment);
     } catch (const Error&) {

@@ -15,6 +15,7 @@ add_library(tombola_library SHARED ${host_sources})
 add_library(tombola::tombola ALIAS tombola_library)
 set_target_properties(tombola_library PROPERTIES
   OUTPUT_NAME tombola EXPORT_NAME tombola
+  CXX_VISIBILITY_PRESET default  # Whatever the project around it prefers.
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_link_libraries(tombola_library PUBLIC tombola_headers PRIVATE tombola_options Threads::Threads)
 if(TOMBOLA_ENGINE)

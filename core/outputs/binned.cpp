@@ -1,6 +1,7 @@
 #include "core/outputs/binned.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/outputs/quantile_kernel.hpp"
@@ -35,13 +36,15 @@ std::pair<double, double> ends_of(const Binning& binning, u64 bin) {
 
 Binned::Binned(const Binning& binning, const std::vector<const u64*>& replicates, int width)
     : slack_(width == 1 ? 0x1p-52L : 1e-12L) {
+  static constexpr std::array<long double, outputs::mass_words> limb_units{1, 0x1p64L, 0x1p128L,
+                                                                           0x1p192L};
   long double total = 0;
   for (u64 bin = 0; bin < outputs::quantile_bins(binning.octaves); ++bin) {
     long double mass = 0;
     for (const u64* const words : replicates) {
       for (int limb = 0; limb < width; ++limb) {
         const u64 word = words[bin * width + limb];
-        if (word != 0) mass += std::ldexp(static_cast<long double>(word), 64 * limb);
+        if (word != 0) mass += static_cast<long double>(word) * limb_units[limb];
       }
     }
     if (mass == 0) continue;

@@ -28,7 +28,7 @@ class Family:
 
     def check(self, output: str, truth: float) -> None:
         found = self.outputs[output]
-        agree(self.name, found["value"], truth, 7 * found["stderr"] + 1e-6 * abs(truth))
+        agree(self.name, found["value"], truth, 7 * found["std_error"] + 1e-6 * abs(truth))
 
 
 def statistics(bench: Bench) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-// An array that a formula passes to a plugin.
+// What a formula passes to a plugin: arrays to read, and places for results.
 #pragma once
 
 #include "tombola/detail/scalar.hpp"
@@ -25,6 +25,19 @@ class Vector {
   i64 rows_ = 0;
   i64 columns_ = 1;
   i64 stride_ = 1;
+};
+
+/// Where a function puts a number. It fits `double&` but not `double`, which would lose the result.
+class NumberResult {
+ public:
+  TOMBOLA_INLINE explicit NumberResult(double* place) : place_(place) {}
+  // NOLINTBEGIN(google-explicit-constructor)
+  TOMBOLA_INLINE operator double&() const { return *place_; }
+  operator double() const = delete;
+  // NOLINTEND(google-explicit-constructor)
+
+ private:
+  double* place_;
 };
 
 }  // namespace tombola

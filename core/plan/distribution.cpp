@@ -1,5 +1,6 @@
 #include "core/plan/distribution.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/plan/quantile_table.hpp"
@@ -58,11 +59,22 @@ void Distribution::truncate() {
   t.upper = graph.map("<", {graph.literal(0.5), below_low});
   t.outside = graph.map("where", {t.upper, above_high, below_low});
   t.mass = graph.map("-", {graph.map("where", {t.upper, above_low, below_high}), t.outside});
-  const NodeId possible = graph.map("<", {graph.literal(0), t.mass});
+  // Measured from below, a small share of the upper tail is mostly rounding.
+  const Plugin& plugin = call_.plugin();
+  const bool knows_upper_tail = plugin.has("survival") && plugin.has("upper_quantile");
+  const NodeId least_mass =
+      knows_upper_tail ? graph.literal(0)
+                       : graph.map("where", {t.upper, graph.literal(0x1p-32), graph.literal(0)});
+  const NodeId possible = graph.map("<", {least_mass, t.mass});
   if (graph[possible].constant()) {
+    const bool too_far = graph[least_mass].constant() &&
+                         std::ranges::count(graph[least_mass].value->items, 0x1p-32) > 0;
     call_.require(
         possible, (least != nullptr ? least : greatest)->position,
-        fmt::format("{} has no probability between this min and max", call_.plugin().name));
+        fmt::format(
+            "{} has no probability between this min and max{}", plugin.name,
+            too_far ? ", or too little to measure without survival and upper_quantile in its plugin"
+                    : ""));
   } else {
     t.mass = graph.map("where", {possible, t.mass, graph.literal(NAN)});
   }

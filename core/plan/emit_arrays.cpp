@@ -218,7 +218,7 @@ Code Emitter::called(NodeId id) {
   for (const i64 size : function.result_sizes) {
     const std::string first = fmt::format("lane_start({} + {}, lane)", results.text, start);
     parts.insert(parts.end() - std::min(function.after_results, parts.size()),
-                 size == 0 ? "*" + first : fmt::format("Items<double>({})", first));
+                 fmt::format("{}({})", size == 0 ? "NumberResult" : "Items<double>", first));
     start += std::max<i64>(size, 1);
   }
   std::string call = fmt::format("{}({})", function.code, joined(parts));

@@ -267,7 +267,8 @@ void Inputs::lower(std::size_t index, Variable& variable) {
     }
     fail(call.position,
          "an input is one draw, such as uniform(0, 1); put formulas in model and "
-         "fixed values in data ('tombola list' names the distributions)");
+         "fixed values in data ('tombola list' names the distributions, and one of your own needs "
+         "its header under plugins)");
   }
   variable.plugin = plugin->name;
   try {

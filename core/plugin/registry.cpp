@@ -138,7 +138,7 @@ HostFunction Registry::function(const Plugin& plugin, const std::string& name,
   for (const i64 size : gives) {
     const std::string first = fmt::format("lanes[{} * lane_count]", total);
     arguments.insert(arguments.end() - after_results,
-                     size == 0 ? first : fmt::format("Items<double>(&{})", first));
+                     fmt::format("{}(&{})", size == 0 ? "NumberResult" : "Items<double>", first));
     total += std::max<i64>(size, 1);
   }
   const std::string call = fmt::format("{}::{}({})", plugin.scope(), name, joined(arguments));

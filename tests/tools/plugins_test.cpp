@@ -122,6 +122,38 @@ TEST(Plugins, ErrorsPointAtTheirOwnLines) {
               AllOf(HasSubstr("mine.hpp:2:1: error: "), HasSubstr("double call(double x)")));
 }
 
+TEST(Plugins, AResultThatWouldBeLostIsAnError) {
+  Shell shell;
+  shell.write("a.yaml",
+              "plugins: [mine.hpp]\ninputs:\n  u: uniform()\nmodel:\n  y: mine(u)\noutputs:\n  m: "
+              "mean(y)\n");
+  shell.write("mine.hpp",
+              plugin("function: mine\nparameters:\n  x: a number\nresults:\n  twice: number",
+                     "inline void call(double x, double twice) { twice = 2 * x; }"));
+  EXPECT_EQ(shell("tombola check a.yaml --device " + device()), 2);
+  EXPECT_THAT(shell.err, HasSubstr("double& twice"));
+}
+
+TEST(Plugins, AFarUpperTailNeedsFunctionsOfItsOwn) {
+  Shell shell;
+  shell.write("a.yaml",
+              "plugins: [mine.hpp]\ninputs:\n  x: mine(min=34)\noutputs:\n  m: mean(x)\n");
+  shell.write("mine.hpp", plugin("input: mine\nhas: [cdf]",
+                                 "inline double quantile(double u) { return -std::log(1 - u); }\n"
+                                 "inline double cdf(double x) { return 1 - std::exp(-x); }"));
+  EXPECT_EQ(shell("tombola check a.yaml"), 2);
+  EXPECT_THAT(shell.err, HasSubstr("survival and upper_quantile"));
+  EXPECT_EQ(shell("tombola check a.yaml --set 'x=mine(min=10)'"), 0) << shell.err;
+}
+
+TEST(Verify, TakesATruncatedCallAndRefusesSeveralDraws) {
+  Shell shell;
+  EXPECT_EQ(shell("tombola verify normal --call 'normal(0, 1, min=1)'"), 0)
+      << shell.out << shell.err;
+  EXPECT_EQ(shell("tombola verify normal --call 'normal(size=3)'"), 2);
+  EXPECT_THAT(shell.err, HasSubstr("verify a call that gives one"));
+}
+
 TEST(Plugins, RecompileWhenAnIncludedHeaderChanges) {
   Shell shell;
   shell.write("a.yaml", "plugins: [mine.hpp]\ninputs:\n  u: uniform()\nmodel:\n  y: mine(u)\n");

@@ -37,7 +37,8 @@ std::string trouble_in_next(const Subject& subject, u64 cases) {
     std::string trouble = difference(unranked.rows(first, count), stepped.rows(first, count), first,
                                      "by unrank", "by next");
     if (!trouble.empty())
-      return trouble + " (a last item is the lap: next must return false at the last case alone)";
+      return trouble +
+             "; next must return false at the last case and no other, so check cases: too";
   }
   return "";
 }

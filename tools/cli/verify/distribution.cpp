@@ -82,12 +82,13 @@ std::string trouble_in_upper_tail(const Subject& subject) {
 
 void verify_distribution(Subject& subject) {
   const Plugin& plugin = *subject.plugin;
+  if (Trial plain(subject, "inputs:\n  x: CALL\n");
+      plain.plan().graph[plain.variable("x").term.node].shape.rank != 0)
+    fail({}, "{} gives several numbers; verify a call that gives one", printable(subject.call));
   Trial trial(subject, fmt::format("inputs:\n  x: CALL\nmodel:\n  c: {}\n  l: {}\n"
                                    "  ends: icdf(CALL, where(x < x, 0.5, [2^-53, 1 - 2^-53]))\n",
                                    plugin.has("cdf") ? "cdf(CALL, x)" : "0",
                                    plugin.has("logprob") ? "logprob(x)" : "0"));
-  if (trial.plan().graph[trial.variable("x").term.node].shape.rank != 0)
-    fail({}, "{} gives several numbers; verify a call that gives one", printable(subject.call));
   trial.watch(trial.variable("x").sources[0]).watch("x").watch("c").watch("l").watch("ends");
   const Value rows = trial.rows(0, draw_count);
   std::vector<Draw> draws;
@@ -110,8 +111,15 @@ void verify_distribution(Subject& subject) {
     if (plugin.has("cdf"))
       subject.judge("cdf against quantile", trouble_in_cdf(draws, plugin.has_trait("discrete")));
   }
-  if (plugin.has("survival") || plugin.has("upper_quantile"))
-    subject.judge("upper tail against lower", trouble_in_upper_tail(subject));
+  if (plugin.has("survival") || plugin.has("upper_quantile")) {
+    const std::string rule = "upper tail against lower";
+    if (std::ranges::count(parse_formula_at(subject.call, {}).parts, "min", &Formula::keyword) >
+        0) {
+      subject.skip(rule, "it needs a call without min=");
+    } else {
+      subject.judge(rule, trouble_in_upper_tail(subject));
+    }
+  }
   if (plugin.has("logprob")) subject.judge("logprob against quantile", trouble_in_logprob(draws));
   if (plugin.formula("low") != nullptr) check_enumeration(subject);
 }

@@ -33,7 +33,10 @@ void verify_function(Subject& subject) {
   subject.judge("range", first_outside(rows, 0, [](double x) { return !std::isnan(x); }));
   const std::unique_ptr<Trial> forced =
       subject.plugin->random ? nullptr : in_a_kernel(subject, experiment);
-  if (!forced) return plain.check_replay_and_devices(subject);
+  if (!forced) {
+    plain.check_replay_and_devices(subject);
+    return subject.skip("host against kernel", "this call is only ever made in one of them");
+  }
   forced->watch("y").check_replay_and_devices(subject);
   subject.judge("host against kernel",
                 difference(rows, forced->rows(0, 2048), 0, "in data", "in a kernel", 1e-9));

@@ -7,6 +7,10 @@
 #include "core/results/json.hpp"
 #include "tests/tools/command.hpp"
 
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace tombola::test {
 namespace {
 
@@ -234,6 +238,9 @@ TEST_F(ResultsFile, ThatIsDamagedIsRefusedOrReadRight) {
     return results_json(outcomes, "") + outcomes[0].provenance.yaml;
   };
   const std::string expected = read();
+#if defined(__SANITIZE_ADDRESS__)
+  const __lsan::ScopedDisabler leaky;  // HDF5 does not free what it has read when it gives up.
+#endif
   int refused = 0;
   for (std::size_t at = 0; at < whole.size(); at += 107) {
     std::string damaged = at % 40 == 0 ? whole.substr(0, at) : whole;

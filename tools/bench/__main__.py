@@ -1,6 +1,7 @@
 """Runs jobs beside their fastest peers, checks that the answers agree, and prints the ratios."""
 
 import argparse
+import ctypes
 import importlib
 import os
 import tempfile
@@ -27,6 +28,10 @@ def main() -> None:
     # Before numpy and JAX are loaded: one core each, and no grabbing of the GPU's memory.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     os.environ.update(XLA_PYTHON_CLIENT_PREALLOCATE="false")
+    # The peers' temporary arrays are to be used again, and not mapped and faulted in each time.
+    trim_threshold, mmap_threshold = -1, -3
+    ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
+    ctypes.CDLL(None).mallopt(trim_threshold, 2**30)
     names = (options.device, f"{options.device}_library", "variants")
     modules = map(importlib.import_module, names)
     jobs = {job.__name__: job for module in modules for job in module.JOBS}

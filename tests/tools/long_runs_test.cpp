@@ -7,10 +7,6 @@
 #include "core/results/json.hpp"
 #include "tests/tools/command.hpp"
 
-#if defined(__SANITIZE_ADDRESS__)
-#include <sanitizer/lsan_interface.h>
-#endif
-
 namespace tombola::test {
 namespace {
 
@@ -238,9 +234,6 @@ TEST_F(ResultsFile, ThatIsDamagedIsRefusedOrReadRight) {
     return results_json(outcomes, "") + outcomes[0].provenance.yaml;
   };
   const std::string expected = read();
-#if defined(__SANITIZE_ADDRESS__)
-  const __lsan::ScopedDisabler leaky;  // HDF5 does not free what it has read when it gives up.
-#endif
   int refused = 0;
   for (std::size_t at = 0; at < whole.size(); at += 107) {
     std::string damaged = at % 40 == 0 ? whole.substr(0, at) : whole;
@@ -258,3 +251,8 @@ TEST_F(ResultsFile, ThatIsDamagedIsRefusedOrReadRight) {
 
 }  // namespace
 }  // namespace tombola::test
+
+#if defined(__SANITIZE_ADDRESS__)
+/// HDF5 does not free what it has read when it gives up on a damaged file.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
+#endif

@@ -78,6 +78,8 @@ std::vector<Function> helpers() {
        [](X x) { return unless_nan(x, 2, std::min(x[0], x[1])); }, 2, keeps_whole},
       {"maximum", "a, b", "maximum({0}, {1})",
        [](X x) { return unless_nan(x, 2, std::max(x[0], x[1])); }, 2, keeps_whole},
+      {"multiply_add", "a, b, c", "fma({0}, {1}, {2})",
+       [](X x) { return std::fma(x[0], x[1], x[2]); }, 1, keeps_whole},
       {"truth", "x", "{0}", [](X x) { return truth(x, 1, x[0] != 0); }, 1,
        gives_truth | takes_truths},
       {"number", "x", "{0}", [](X x) { return x[0]; }, 1, keeps_whole},

@@ -46,6 +46,9 @@ enum class Op {
   /// All the results of the plugin function `function`, one after another. If `detail` is not 0,
   /// that is the random stream it draws from.
   call,
+  /// (draw, values...): the values as a vector. They depend on the draw's first `detail` items
+  /// alone, so a kernel holds them until those change.
+  held,
   /// The counter of loop `loop`.
   step,
   /// Entry `detail` of loop `loop`: its items so far, and its item `distance` steps back.

@@ -57,6 +57,28 @@ template <i64 Count, class F> TOMBOLA_INLINE bool step_lane(Wide* items, int lan
   return lane_of(moved, lane);
 }
 
+/// Tells whether the first items of an array are as they were when it last looked.
+template <int Count> class Watch {
+ public:
+  TOMBOLA_INLINE Watch() {
+    TOMBOLA_UNROLL(16)
+    for (Wide& item : seen_) item = not_a_number();
+  }
+
+  TOMBOLA_INLINE bool sees_change(const Wide* items) {
+    Bits changes(0);
+    TOMBOLA_UNROLL(16)
+    for (int k = 0; k < Count; ++k) changes |= bits_of(items[k]) ^ bits_of(seen_[k]);
+    if (!any(changes != Bits(0))) return false;
+    TOMBOLA_UNROLL(16)
+    for (int k = 0; k < Count; ++k) seen_[k] = items[k];
+    return true;
+  }
+
+ private:
+  Wide seen_[Count];
+};
+
 /// Moves the items up one place, dropping the last, to put `x` first.
 template <i64 Count> TOMBOLA_INLINE void push_front(Wide* items, Wide x) {
   TOMBOLA_UNROLL(16)

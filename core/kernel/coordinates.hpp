@@ -16,7 +16,7 @@ template <int Dimensions> struct StoredCoordinates {
 template <class F> class ScalarCoordinates {
  public:
   TOMBOLA_INLINE ScalarCoordinates(const Block& block, const Visit& visit, F coordinate)
-      : index_(visit.point),
+      : index_(visit.point()),
         // A plugin is never asked for a point beyond the run's last.
         first_(block.first_point),
         last_(block.first_point + (block.points - 1)),

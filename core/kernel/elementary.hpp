@@ -168,13 +168,17 @@ TOMBOLA_COEFFICIENTS exp_series[] = {0.5,
                                      2.510521181810655e-08,
                                      2.091498985433584e-09};
 
-/// exp(x) = 2^k exp(r), with |r| <= ln(2)/2. Within one ulp.
-TOMBOLA_INLINE Wide exp(Wide x) {
+/// exp(x) = 2^k exp(r), with |r| <= ln(2)/2. Within one ulp, for |x| < 708.
+TOMBOLA_INLINE Wide plain_exp(Wide x) {
   const Wide shifted = fma(x, 1.4426950408889634, 0x1.8p52);
   const Wide k = shifted - 0x1.8p52;
   const Wide r = fma(k, -ln2_low, fma(k, -ln2_high, x));
   const Wide near_one = fma(polynomial(r, exp_series), r * r, r) + 1.0;
-  const Wide result = from_bits(bits_of(near_one) + (bits_of(shifted) << 52));
+  return from_bits(bits_of(near_one) + (bits_of(shifted) << 52));
+}
+
+TOMBOLA_INLINE Wide exp(Wide x) {
+  const Wide result = plain_exp(x);
   const Mask outside = !(fabs(x) < Wide(708.0));
   if (!any(outside)) return result;
   const Mask zero = x < Wide(-746.0);
@@ -186,10 +190,14 @@ TOMBOLA_INLINE Wide exp(Wide x) {
 TOMBOLA_INLINE Wide log(Wide x) {
   const Wide result = plain_log(
       x, [](Wide top, Wide bottom) __attribute__((always_inline)) { return top / bottom; });
-  const Mask outside = !(x >= Wide(0x1p-1022) && x < Wide(infinity()));
+  const Mask outside = not_positive_normal(x);
   if (!any(outside)) return result;
   return mend_lanes(outside, result, x, [](double v) { return log(v); });
 }
+
+#else
+
+TOMBOLA_INLINE double plain_exp(double x) { return exp(greater(x, -708.0)); }
 
 #endif
 

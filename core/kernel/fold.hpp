@@ -50,20 +50,34 @@ enum class Order {
   shared,
 };
 
-/// The samples in flight.
+/// The samples in flight. What the lanes hold is worked out when asked for, which is seldom.
 struct Visit {
-  Mask active;
-  Bits sample;
-  Bits point;
-  /// Their probabilities, where cases are not equally likely.
-  Wide weight;
+  TOMBOLA_INLINE Mask active() const { return Word(done) < room && possible; }
+  TOMBOLA_INLINE Bits point() const { return first_point + Bits(done); }
+  TOMBOLA_INLINE Bits sample() const { return first_sample + Bits(widen(done) * replicates); }
 
   /// Cases that cannot happen take no part. Those whose probability is not a normal number weigh 0.
   TOMBOLA_INLINE void weigh(Wide log_probability) {
-    const Wide least(-707.0);
-    weight = select(log_probability < least, Wide(0.0), exp(greater(least, log_probability)));
-    active = active && log_probability != Wide(-infinity());
+    weight = select(log_probability < Wide(-707.0), Wide(0.0), plain_exp(log_probability));
+    const Mask in_range = log_probability < Wide(708.0);
+    if (all(in_range && log_probability > Wide(-infinity()))) return;
+    whole = false;
+    possible = log_probability != Wide(-infinity());
+    weight = select(in_range, weight, log_probability * infinity());
   }
+
+  /// Each lane's first point and sample, and the points from there to the block's end.
+  Bits first_point;
+  Bits first_sample;
+  Word room;
+  u32 replicates;
+  /// How many points each lane has moved on.
+  u32 done = 0;
+  /// If set, every lane is active, and its weight is a number.
+  bool whole = false;
+  Mask possible{true};
+  /// The probabilities, where cases are not equally likely.
+  Wide weight{1.0};
 };
 
 template <Order How, u32 Steps> class Walk {
@@ -72,34 +86,26 @@ template <Order How, u32 Steps> class Walk {
   static constexpr u32 width = alone ? 1 : group_size;
   static constexpr u32 block_points = width * Steps;
 
-  TOMBOLA_INLINE explicit Walk(const Block& block)
-      : replicates_(block.replicates), end_(lesser(Steps * stride, block.points)) {
+  TOMBOLA_INLINE explicit Walk(const Block& block) : end_(lesser(Steps * stride, block.points)) {
     constexpr u32 spacing = alone ? 0 : (How == Order::in_runs ? Steps : 1);
     const Word offset = low32(place_in_group() * Bits(spacing));
     const Mask takes_part = offset < Word(block.points) && Mask(!alone || thread_in_group() == 0);
-    room_ = select(takes_part, Word(block.points) - offset, Word(0));
-    point_ = Bits(block.first_point) + widen(offset);
-    sample_ = point_ * Bits(block.replicates) + Bits(block.replicate);
+    visit_.room = select(takes_part, Word(block.points) - offset, Word(0));
+    visit_.first_point = Bits(block.first_point) + widen(offset);
+    visit_.first_sample = visit_.first_point * Bits(block.replicates) + Bits(block.replicate);
+    visit_.replicates = block.replicates;
+    visit_.whole = !alone && block.points == block_points;
   }
 
-  TOMBOLA_INLINE bool more() const { return done_ < end_; }
-  TOMBOLA_INLINE Visit visit() const {
-    return {Word(done_) < room_, sample_ + Bits(widen(done_) * replicates_), point_ + Bits(done_),
-            Wide(1.0)};
-  }
-  TOMBOLA_INLINE void advance() { done_ += stride; }
+  TOMBOLA_INLINE bool more() const { return visit_.done < end_; }
+  TOMBOLA_INLINE Visit visit() const { return visit_; }
+  TOMBOLA_INLINE void advance() { visit_.done += stride; }
 
  private:
   static constexpr u32 stride = How == Order::in_runs ? 1 : width;
 
-  // Of the first step. Later ones are worked out if the model asks, which it seldom does for all.
-  Bits point_;
-  Bits sample_;
-  /// The points from a lane's first to the block's end.
-  Word room_;
-  u32 replicates_;
+  Visit visit_;
   u32 end_;
-  u32 done_ = 0;
 };
 
 /// A loop that the threads sharing a sample divide starts at `thread_in_group()`, and strides so.

@@ -139,6 +139,13 @@ template <class T> TOMBOLA_INLINE Mask either_nan(Lanes<T> a, Lanes<T> b) {
   TOMBOLA_BY_PART(Mask, part_compare<Comparison::unordered>(a.part[p], b.part[p]));
 }
 
+TOMBOLA_INLINE Mask not_finite(Lanes<double> x) {
+  TOMBOLA_BY_PART(Mask, part_not_finite(x.part[p]));
+}
+TOMBOLA_INLINE Mask not_positive_normal(Lanes<double> x) {
+  TOMBOLA_BY_PART(Mask, part_not_positive_normal(x.part[p]));
+}
+
 TOMBOLA_INLINE Lanes<double> lesser(Lanes<double> a, Lanes<double> b) {
   TOMBOLA_BY_PART(Lanes<double>, part_lesser(a.part[p], b.part[p]));
 }
@@ -205,7 +212,8 @@ class LaneCount {
       count_ += count_bits(part_flags(x.part[0])) + count_bits(part_flags(x.part[1]));
     if constexpr (!masks_are_bits) by_lane_ -= ones(x);
   }
-  TOMBOLA_INLINE u64 total() const { return masks_are_bits ? count_ : group_sum(by_lane_); }
+  TOMBOLA_INLINE void add(u64 count) { count_ += count; }
+  TOMBOLA_INLINE u64 total() const { return count_ + (masks_are_bits ? 0 : group_sum(by_lane_)); }
 
  private:
   u64 count_ = 0;

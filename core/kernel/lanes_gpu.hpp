@@ -25,6 +25,7 @@ template <class T> TOMBOLA_INLINE T gather(const T* array, u64 index) { return a
 template <class T> TOMBOLA_INLINE T look_up(const T* table, u64 index) { return table[index]; }
 template <class T> TOMBOLA_INLINE T load_lanes(const T* first) { return *first; }
 template <class T> TOMBOLA_INLINE bool either_nan(T a, T b) { return isnan(a) || isnan(b); }
+TOMBOLA_INLINE bool not_finite(double x) { return !(::fabs(x) < infinity()); }
 TOMBOLA_INLINE bool is_surely_empty(Mask /*x*/) { return false; }
 TOMBOLA_INLINE Word load_word(u32 cell) { return cell; }
 TOMBOLA_INLINE u32 to_cell(Word word) { return word; }

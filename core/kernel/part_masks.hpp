@@ -37,6 +37,13 @@ template <Comparison How, class V> TOMBOLA_INLINE PartMask part_compare(V a, V b
   }
 }
 
+TOMBOLA_INLINE PartMask part_not_finite(Doubles x) {
+  return __builtin_ia32_fpclasspd512_mask(x, 0x99, 255);
+}
+TOMBOLA_INLINE PartMask part_not_positive_normal(Doubles x) {
+  return __builtin_ia32_fpclasspd512_mask(x, 0xff, 255);
+}
+
 template <class V> TOMBOLA_INLINE V part_select(PartMask take, V a, V b) {
   if constexpr (same_type<V, Doubles>) {
     return __builtin_ia32_blendmpd_512_mask(b, a, take);
@@ -80,6 +87,11 @@ template <Comparison How, class V> TOMBOLA_INLINE PartMask part_compare(V a, V b
   } else {
     return part_compare<unequal>(a, a) | part_compare<unequal>(b, b);
   }
+}
+
+TOMBOLA_INLINE PartMask part_not_finite(Doubles x) { return x * 0.0 != 0.0; }
+TOMBOLA_INLINE PartMask part_not_positive_normal(Doubles x) {
+  return ~((x >= 0x1p-1022) & (x < infinity()));
 }
 
 template <class V> TOMBOLA_INLINE V part_select(PartMask take, V a, V b) {

@@ -73,21 +73,4 @@ template <int Columns> TOMBOLA_INLINE TableRow<Columns> look_up_row(const double
   return result;
 }
 
-/// Looks up only when some lane's row has changed. From one case to the next, most items do not.
-template <int Columns> class RecentRow {
- public:
-  TOMBOLA_INLINE TableRow<Columns> operator()(const double* table, Bits row) {
-    if constexpr (on_gpu) return look_up_row<Columns>(table, row);
-    if (any(row != row_)) {
-      row_ = row;
-      items_ = look_up_row<Columns>(table, row);
-    }
-    return items_;
-  }
-
- private:
-  Bits row_{1UL << 62};
-  TableRow<Columns> items_{};
-};
-
 }  // namespace tombola

@@ -13,8 +13,8 @@ template <i64 Bins> struct EvenAxis {
   static constexpr i64 settings = 4;
 
   static TOMBOLA_INLINE Bits slot(const double* axis, Wide x) {
-    const Wide guess = (x - Wide(axis[0])) * Wide(axis[2]);
 #if defined(__CUDACC__)
+    const Wide guess = (x - Wide(axis[0])) * Wide(axis[2]);
     // A GPU's conversion saturates, and it clamps whole numbers faster than doubles.
     const int edge = ::min(::max(__double2int_rn(guess), 0), static_cast<int>(Bins));
     const double nearest_edge = small_to_double(static_cast<u64>(edge));
@@ -23,13 +23,17 @@ template <i64 Bins> struct EvenAxis {
       below = x < even_edge<double>(axis[0], axis[1], nearest_edge, Bins);
     return static_cast<u32>(below ? edge : edge + 1);
 #else
-    const Wide place = lesser(greater(guess, Wide(-0.25)), Wide(Bins + 0.25));
-    const Wide shifted = place + (0x1p52 + 2);
-    const Wide nearest_edge = shifted - (0x1p52 + 2);
-    Mask below = place < nearest_edge;
-    const Mask close = fabs(place - nearest_edge) < Wide(axis[3]);
-    if (any(close)) below = x < even_edge(Wide(axis[0]), Wide(axis[1]), nearest_edge, Wide(Bins));
-    return widen(low32(low32(bits_of(shifted)) - Word(1) + ones(below)));
+    // Slot k has the places that round to k, so edge k is at k + 1/2.
+    const Wide guess = fma(x - axis[0], axis[2], 0.5);
+    const Wide place = lesser(greater(guess, Wide(0.0)), Wide(Bins + 1));
+    Wide shifted = place + 0x1p52;
+    const Mask close = fabs(place - (shifted - 0x1p52)) >= Wide(0.5 - axis[3]);
+    if (any(close)) {
+      const Wide edge = floor(place);
+      const Mask below = x < even_edge(Wide(axis[0]), Wide(axis[1]), edge, Wide(Bins));
+      shifted = select(close, edge + select(below, Wide(0x1p52), Wide(0x1p52 + 1)), shifted);
+    }
+    return low32(bits_of(shifted));
 #endif
   }
 };
@@ -68,8 +72,8 @@ template <i64 ItemCount, class X, class Y, u64 SharedAt> class Histogram
       : Histogram::Tally(slots), bins_(slots.pooled + 1, slots.contended) {}
 
   TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth condition, Wide x, Wide y = 0.0) {
-    const Mask used = this->screen(visit, item, condition, is_nan(x) || is_nan(y));
     const Bits slot = slot_of<X, Y>(this->slots, item, x, y);
+    const Mask used = this->screen(visit, item, condition, is_nan(x) || is_nan(y));
 #if defined(__CUDACC__)
     if constexpr (SharedAt + ItemCount * X::slots * Y::slots <= shared_capacity) {
       if (used) atomicAdd(this->slots.shared + SharedAt + low32(slot), 1U);

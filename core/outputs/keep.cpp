@@ -35,8 +35,7 @@ class Keep : public Reducer {
     wiring.arguments = {graph.map("==", {greatest, greatest})};
     wiring.items = {};
     wiring.tally_items = 1;
-    wiring.takes_truths = true;
-    wire("hits", fmt::format("Hits<1, {}, 1>", weighted), 3, weighted ? 2 : 0);
+    wire_hits(1);
   }
 
  private:

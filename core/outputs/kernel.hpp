@@ -62,13 +62,14 @@ template <i64 ItemCount, int Counts, int Sums, bool Weighted> class Tally {
 
   /// The lanes whose sample is used. Those that are invalid are counted.
   TOMBOLA_INLINE Mask screen(const Visit& visit, i64 item, Truth condition, Mask bad) const {
+    if (!on_gpu && all(visit.whole) && !any(bad || condition.unknown)) return condition.holds;
     if constexpr (Weighted) bad = bad || is_nan(visit.weight);
-    const Mask invalid = visit.active && (condition.unknown || (condition.holds && bad));
+    const Mask invalid = visit.active() && (condition.unknown || (condition.holds && bad));
     if (any(invalid)) {
-      note_invalid(slots.pooled, counts(item) + invalid_count, invalid, visit.sample,
+      note_invalid(slots.pooled, counts(item) + invalid_count, invalid, visit.sample(),
                    slots.contended);
     }
-    return visit.active && condition.holds && !(condition.unknown || bad);
+    return visit.active() && condition.holds && !(condition.unknown || bad);
   }
 
   /// Lets `change` add to the item's share.

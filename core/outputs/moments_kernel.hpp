@@ -21,7 +21,7 @@ template <i64 ItemCount, bool Weighted, int Variables, int Degree> class Moments
 
   template <class... X>
   TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth condition, X... values) {
-    const Mask used = this->screen(visit, item, condition, !(is_finite(values) && ...));
+    const Mask used = this->screen(visit, item, condition, (not_finite(values) || ...));
     Wide x[Variables] = {values...};
     TOMBOLA_UNROLL(16)
     for (int v = 0; v < Variables; ++v) {

@@ -9,8 +9,7 @@ class Probability : public Reducer {
   Probability() = default;
   Probability(const Request& request, const Term& condition) {
     wiring.arguments = gather_items(request, {condition});
-    wiring.takes_truths = true;
-    wire("hits", fmt::format("Hits<{}, {}, 1>", item_count(), weighted), 3, weighted ? 2 : 0);
+    wire_hits(1);
     has_error_bar = true;
   }
 

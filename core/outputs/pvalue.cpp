@@ -75,8 +75,8 @@ class PValue : public Reducer {
     x = known_items(graph, x);
     wiring.arguments = {graph.map("<=", {graph.data({shape, without_nan(observed_.low)}), x}),
                         graph.map("<=", {x, graph.data({shape, without_nan(observed_.high)})})};
-    wiring.takes_truths = true;
-    wire("hits", fmt::format("Hits<{}, {}, 2>", item_count(), weighted), 4, weighted ? 3 : 0);
+    wire_hits(2);
+    if (weighted && item_count() == 1) wiring.type = "WeightedTails";
   }
 
   void wire_adjusted(const Request& request, NodeId x) {

@@ -89,7 +89,7 @@ template <i64 ItemCount, bool Weighted, u64 K> class Ranking
     for (int lane = 0; lane < lane_count; ++lane) {
       if (!lane_of(candidate, lane)) continue;
       set_lane(bar, lane,
-               offer(ranking, K, {key_of(lane_of(x, lane)), lane_of(visit.sample, lane)}));
+               offer(ranking, K, {key_of(lane_of(x, lane)), lane_of(visit.sample(), lane)}));
     }
     if constexpr (kept) bars_[item] = bar;
   }

@@ -13,8 +13,8 @@ template <i64 ItemCount> class Record {
 
   TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth /*condition*/, Wide x) const {
     for (int lane = 0; lane < lane_count; ++lane) {
-      const u64 row = lane_of(visit.sample, lane) - bits_of(slots_.settings[0]);
-      if (lane_of(visit.active, lane) && row < bits_of(slots_.settings[1])) {
+      const u64 row = lane_of(visit.sample(), lane) - bits_of(slots_.settings[0]);
+      if (lane_of(visit.active(), lane) && row < bits_of(slots_.settings[1])) {
         slots_.pooled[1 + row * ItemCount + item] = bits_of(lane_of(x, lane));
       }
     }

@@ -103,6 +103,12 @@ void Reducer::wire(std::string_view header, std::string type, int counts, int su
   wiring.sums = sums;
 }
 
+void Reducer::wire_hits(int conditions) {
+  wiring.takes_truths = true;
+  wire("hits", fmt::format("Hits<{}, {}, {}>", wiring.tally_items, weighted, conditions),
+       2 + conditions, weighted ? 1 + conditions : 0);
+}
+
 i64 Reducer::tally_item(const Evidence& evidence, i64 item) const {
   if (wiring.tally_items == item_count()) return item;
   i64 worst = 0;

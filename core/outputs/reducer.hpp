@@ -100,6 +100,8 @@ class Reducer {
   /// Returns the arguments' nodes, broadcast to those items.
   std::vector<NodeId> gather_items(const Request& request, const std::vector<Term>& terms);
   void wire(std::string_view header, std::string type, int counts, int sums);
+  /// Counts, for each item of the tally, the samples that meet each of so many conditions.
+  void wire_hits(int conditions);
 
   virtual void estimate(const Evidence& evidence, Result& result) const = 0;
   /// How many samples an item used.

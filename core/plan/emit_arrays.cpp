@@ -46,16 +46,9 @@ Code Emitter::row_of_constant(NodeId id, const Code& row) {
   headers.insert("core/kernel/rows.hpp");
   const i64 columns = (*graph_)[id].shape.columns;
   Code code{fresh("v"), Type::wide, &scope_for({}, {row}), row.stage};
-  std::string reader = fmt::format("look_up_row<{}>", columns);
-  const Scope& scope = *code.scope;
-  if (enumerating_ && scope.depth() <= 1 && scope.trips() <= 16) {
-    reader = fresh("recent");
-    lasting.push_back(fmt::format("RecentRow<{}> {}[{}];", columns, reader, scope.trips()));
-    reader += fmt::format("[{}]", scope.counter().empty() ? "0" : scope.counter());
-  }
   code.scope->add(code.stage,
-                  fmt::format("const TableRow<{}> {} = {}({}, {});", columns, code.text, reader,
-                              arguments.table(*graph_, id), row.text),
+                  fmt::format("const TableRow<{0}> {1} = look_up_row<{0}>({2}, {3});", columns,
+                              code.text, arguments.table(*graph_, id), row.text),
                   2 + 2 * static_cast<double>(columns));
   return known_[key] = code;
 }
@@ -111,6 +104,8 @@ Code Emitter::stored(NodeId id) {
   Code array;
   if (node.op == Op::call) {
     array = called(id);
+  } else if (node.op == Op::held) {
+    array = held(id);
   } else {
     array = {fresh("array"), node.wide ? Type::wide : Type::single, &scope_for(node, {}),
              stage_of(id)};
@@ -190,7 +185,7 @@ Code Emitter::called(NodeId id) {
     for (const int loop : node.loops)
       key = fmt::format("step_key({}, {})", key, passes_.at(loop)->counter.text);
     opening = fmt::format(
-        "Random random({}, {}, lane_of(visit.sample, lane)); ", key,
+        "Random random({}, {}, lane_of(visit.sample(), lane)); ", key,
         is_pilot_ ? fmt::format("pilot_streams + {}", node.detail) : std::to_string(node.detail));
     parts.emplace_back("random");
   }

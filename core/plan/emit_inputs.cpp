@@ -45,18 +45,36 @@ Code Emitter::drawn_cells(const Arrangement& arrangement) {
   root_.add(0, declare_cells(arrangement));
   if (fast.draws_lanes) {
     root_.add(0,
-              fmt::format("{{ RandomWords<Word> random(block.seed, {}, visit.sample); {}; }}",
+              fmt::format("{{ RandomWords<Word> random(block.seed, {}, visit.sample()); {}; }}",
                           stream, call),
               cost);
   } else {
     root_.add(0,
               fmt::format(
                   "for (int lane = 0; lane < lane_count; ++lane) {{ Random random(block.seed, {}, "
-                  "lane_of(visit.sample, lane)); {}; }}",
+                  "lane_of(visit.sample(), lane)); {}; }}",
                   stream, call),
               8 * cost);
   }
   return cells;
+}
+
+Code Emitter::held(NodeId id) {
+  const Node& node = (*graph_)[id];
+  const int stage = stage_of_arguments(node);
+  Code values{fresh("held"), Type::wide, &root_, stage + 1};
+  const std::string watch = fresh("watch");
+  lasting.push_back(fmt::format("Wide {}[{}];", values.text, node.shape.rows));
+  lasting.push_back(fmt::format("Watch<{}> {};", node.detail, watch));
+  Scope& branch = root_.branch(
+      stage, fmt::format("{}.sees_change({})", watch, cells_of(arrangement_of(node.arguments[0]))));
+  branches_.push_back(&branch);
+  for (i64 k = 0; k < node.shape.rows; ++k) {
+    branch.at_end(fmt::format("{}[{}] = {};", values.text, k,
+                              as(item(node.arguments[k + 1], origin()), Type::wide)));
+  }
+  branches_.pop_back();
+  return values;
 }
 
 /// Item `at` of table[draw] for a draw held as masks; without a table, of the draw itself.

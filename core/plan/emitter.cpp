@@ -34,7 +34,7 @@ bool is_number(const Code& index) {
 /// Whether items of the operation are held somewhere, or are other nodes' items.
 bool is_access(Op op) {
   return op == Op::constant || op == Op::draw || op == Op::reshape || op == Op::transpose ||
-         op == Op::stack || op == Op::call || op == Op::history;
+         op == Op::stack || op == Op::call || op == Op::history || op == Op::held;
 }
 
 }  // namespace
@@ -111,7 +111,7 @@ int Emitter::stage_of(NodeId id) {
   if (node.constant()) return 0;
   const int stage = stage_of_arguments(node);
   const bool needs_loop = node.op == Op::reduce || node.op == Op::product || node.op == Op::sort ||
-                          node.op == Op::order || node.op == Op::rescue ||
+                          node.op == Op::order || node.op == Op::rescue || node.op == Op::held ||
                           (node.op == Op::stack && node.shape.rank == 2);
   return stages_[id] = stage + (needs_loop ? 1 : 0) + (choices_->stored.contains(id) ? 1 : 0);
 }
@@ -131,7 +131,8 @@ Code Emitter::item(NodeId id, const Place& place) {
     if (found != known_.end()) return found->second;
   }
   std::optional<Code> code;
-  if (choices_->stored.contains(id) || node.op == Op::stack || node.op == Op::call) {
+  if (choices_->stored.contains(id) || node.op == Op::stack || node.op == Op::call ||
+      node.op == Op::held) {
     code = read(stored(id), flat(place, node.shape));
   } else {
     code = compute(id, place);
@@ -306,7 +307,7 @@ double Emitter::item_cost(NodeId id) {
   const Node& node = (*graph_)[id];
   double cost = 0;
   const bool is_held = node.constant() || choices_->stored.contains(id) || node.shape.rank == 0 ||
-                       node.op == Op::stack || node.op == Op::call ||
+                       node.op == Op::stack || node.op == Op::call || node.op == Op::held ||
                        ((node.op == Op::sort || node.op == Op::order) && node.shape.rank == 1);
   if (is_held) return costs_[id] = cost;
   for (const NodeId argument : node.arguments) cost += item_cost(argument);

@@ -130,6 +130,8 @@ class Emitter {
   // emit_inputs.cpp
   const Arrangement& arrangement_of(NodeId draw) const;
   Code drawn_cells(const Arrangement& arrangement);
+  /// The array of a `held` node.
+  Code held(NodeId id);
   std::optional<Code> draw_item(NodeId id, const Place& place);
   Code label_item(NodeId draw, NodeId table, const Code& at);
 

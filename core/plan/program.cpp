@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/formula/leading_items.hpp"
 #include "core/formula/tabulate.hpp"
 #include "core/plan/emitter.hpp"
+#include "core/plan/stepping.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {
 namespace {
-
-using Type = Code::Type;
 
 /// A power of two of steps that costs about `budget`: long enough to make a block's set-up and
 /// flush negligible, and short enough to share out evenly and to stop promptly.
@@ -36,15 +36,17 @@ class Writer {
 
   Program write(const std::vector<Wiring>& wirings, std::optional<NodeId> log_weight) {
     program_.layout = Layout(wirings, role_ == Role::pilot ? 1 : plan_->replicates);
-    if (enumerating_) write_enumeration();
+    const Stepping stepping = enumerating_ ? write_stepping(*plan_, emitter) : Stepping();
+    before_ = stepping.start;
     if (log_weight) {
       const Code code = emitter.operand(*log_weight, {}, emitter.origin());
       first_stage_ = emitter.stage_of(*log_weight);
       emitter.root().add(first_stage_,
-                         fmt::format("visit.weigh({});", Emitter::as(code, Type::wide)), 25);
+                         fmt::format("visit.weigh({});", Emitter::as(code, Code::Type::wide)), 25);
     }
     for (std::size_t k = 0; k < wirings.size(); ++k) write_output(wirings[k], k);
     if (emitter.uses_coordinates) write_sampler();
+    place_step(stepping.step);
     assemble();
     return std::move(program_);
   }
@@ -76,10 +78,10 @@ class Writer {
     const Place place = emitter.loop_over(wiring.items, emitter.root(), stage);
     std::vector<std::string> parts{
         "visit", Emitter::flat(place, wiring.items).text,
-        Emitter::as(emitter.operand(wiring.condition, wiring.items, place), Type::truth)};
+        Emitter::as(emitter.operand(wiring.condition, wiring.items, place), Code::Type::truth)};
     for (const NodeId argument : wiring.arguments) {
       parts.push_back(Emitter::as(emitter.operand(argument, wiring.items, place),
-                                  wiring.takes_truths ? Type::truth : Type::wide));
+                                  wiring.takes_truths ? Code::Type::truth : Code::Type::wide));
     }
     place.i.scope->add(stage, fmt::format("output{}.add({});", k, joined(parts)), wiring.cost);
     emitter.root().at_end(fmt::format("output{}.finish_sample(visit);", k));
@@ -89,7 +91,8 @@ class Writer {
   void write_sampler() {
     const Prepared& sampler = plan_->sampler;
     if (role_ == Role::pilot) {
-      each_step_.emplace_back("RandomCoordinates point(block.seed, pilot_streams, visit.sample);");
+      each_step_.emplace_back(
+          "RandomCoordinates point(block.seed, pilot_streams, visit.sample());");
       return;
     }
     emitter.headers.insert(sampler.header);
@@ -106,56 +109,13 @@ class Writer {
     each_step_.emplace_back("auto point = sampler.next(visit);");
   }
 
-  /// Each lane unranks the first case of its run, then steps like an odometer, last input fastest.
-  void write_enumeration() {
-    std::vector<std::string> unranking{
-        "u64 rank = lesser(lane_of(walk.visit().point, lane), block.first_point + (block.points - "
-        "1));"};
-    std::vector<std::string> stepping;
-    for (auto one = plan_->arrangements.rbegin(); one != plan_->arrangements.rend(); ++one) {
-      before_.push_back(emitter.declare_cells(*one));
-      const std::string cells = Emitter::cells_of(*one);
-      const std::string items = fmt::format("Items(lane_start({}, lane))", cells);
-      const auto call = [&](std::string_view function, const std::string& leading) {
-        return fmt::format("{}::{}({})", one->implementation, function,
-                           emitter.arguments.call_arguments(plan_->graph, *one, leading));
-      };
-      const auto [table, cases] = emitter.arguments.reserve_table();
-      emitter.arguments.fill(table, {from_bits(static_cast<u64>(one->setup.cases))});
-      const std::string count = fmt::format("bits_of({}[0])", cases);
-      const std::string digit = fmt::format("rank{}[lane]", one->stream);
-      before_.push_back(fmt::format("u64 rank{}[lane_count];", one->stream));
-      unranking.push_back(fmt::format("{} = rank % {};", digit, count));
-      unranking.push_back(fmt::format("rank /= {};", count));
-      unranking.push_back(call("unrank", digit + ", " + items) + ";");
-
-      if (!one->has_next) {
-        stepping.push_back(fmt::format("{0} = ({0} + 1) % {1};", digit, count));
-        stepping.push_back(call("unrank", digit + ", " + items) + ";");
-        stepping.push_back(fmt::format("if ({} != 0) continue;", digit));
-        continue;
-      }
-      if (!one->setup.fast.steps_lanes) {
-        stepping.push_back(fmt::format("if ({}) continue;", call("next", items)));
-      } else if (stepping.empty()) {
-        end_of_step_ = {fmt::format("const Mask moved = {};", call("next", cells)),
-                        "if (all(moved)) continue;"};
-        stepping.emplace_back("if (lane_of(moved, lane)) continue;");
-      } else {
-        stepping.push_back(
-            fmt::format("if (step_lane<{}>({}, lane, [&](Wide* x) {{ return {}; }})) continue;",
-                        one->setup.size, cells, call("next", "x")));
-      }
-      stepping.push_back(call("unrank", "0, " + items) + ";");
-    }
-    const auto for_each_lane = [](std::vector<std::string>& lines,
-                                  const std::vector<std::string>& body) {
-      lines.emplace_back("for (int lane = 0; lane < lane_count; ++lane) {");
-      for (const std::string& line : body) lines.push_back("  " + line);
-      lines.emplace_back("}");
-    };
-    for_each_lane(before_, unranking);
-    for_each_lane(end_of_step_, stepping);
+  /// The step comes as soon as the last case has been read, so that a processor can work out where
+  /// its branches lead while it is still busy with that case.
+  void place_step(const std::vector<std::string>& step) {
+    int stage = 0;
+    for (const Arrangement& one : plan_->arrangements)
+      stage = std::max(stage, emitter.root().stage_after(Emitter::cells_of(one)));
+    emitter.root().add_first(stage, step);
   }
 
   void assemble() {
@@ -194,7 +154,7 @@ class Writer {
             "    for (; walk.more(); walk.advance()) {\n      Visit visit = walk.visit();\n";
     text += indented(each_step_, 6);
     emitter.root().render_body(text, 6);
-    text += indented(end_of_step_, 6) + "    }\n" + indented(after_, 4) + "  }\n\n";
+    text += "    }\n" + indented(after_, 4) + "  }\n\n";
     text += "  static TOMBOLA_INLINE void spill(const u32* shared, u64* words) {\n" +
             indented(spills_, 4) + "  }\n};\n\n";
     text +=
@@ -213,7 +173,6 @@ class Writer {
   Program program_;
   std::vector<std::string> before_;
   std::vector<std::string> each_step_;
-  std::vector<std::string> end_of_step_;
   std::vector<std::string> after_;
   std::vector<std::string> spills_;
 };
@@ -232,6 +191,10 @@ void rewrite(Plan& plan, std::vector<Wiring>& wirings, std::optional<NodeId>& lo
   for (const NodeId* const place : places) {
     roots.push_back(role == Role::pilot ? plan.graph.substitute(*place, plan.sampled_forms)
                                         : *place);
+  }
+  if (role != Role::pilot && plan.enumerates() && !plan.arrangements.empty()) {
+    const Arrangement& fastest = plan.arrangements.back();
+    roots = with_leading_terms_held(plan.graph, roots, fastest.draw, fastest.setup.fast.leading);
   }
   if (role == Role::run) roots = tabulated(plan.graph, roots);
   for (std::size_t k = 0; k < places.size(); ++k) *places[k] = roots[k];

@@ -21,6 +21,21 @@ void Scope::add(int stage, std::string statement, double cost) {
   own_cost_ += cost;
 }
 
+void Scope::add_first(int stage, const std::vector<std::string>& statements) {
+  std::vector<std::string>& all = stages_[stage].statements;
+  all.insert(all.begin(), statements.begin(), statements.end());
+}
+
+int Scope::stage_after(std::string_view name) const {
+  int after = 0;
+  for (const auto& [number, stage] : stages_) {
+    std::string text;
+    render_stage(stage, text, 0);
+    if (text.find(name) != std::string::npos) after = number + 1;
+  }
+  return after;
+}
+
 Scope& Scope::child(int stage, double passes) {
   Scope& scope = *stages_[stage].children.emplace_back(std::make_unique<Scope>());
   scope.parent_ = this;
@@ -90,11 +105,13 @@ void Scope::render(std::string& out, int indent) const {
   for (const std::string& statement : following_) put(out, indent, statement);
 }
 
+void Scope::render_stage(const Stage& stage, std::string& out, int indent) {
+  for (const std::string& statement : stage.statements) put(out, indent, statement);
+  for (const auto& scope : stage.children) scope->render(out, indent);
+}
+
 void Scope::render_body(std::string& out, int indent) const {
-  for (const auto& entry : stages_) {
-    for (const std::string& statement : entry.second.statements) put(out, indent, statement);
-    for (const auto& scope : entry.second.children) scope->render(out, indent);
-  }
+  for (const auto& entry : stages_) render_stage(entry.second, out, indent);
   for (const std::string& statement : ending_) put(out, indent, statement);
 }
 

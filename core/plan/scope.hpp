@@ -19,6 +19,10 @@ class Scope {
 
   /// Adds a statement that costs about `cost` additions.
   void add(int stage, std::string statement, double cost = 0);
+  /// Puts statements before all the others of a stage.
+  void add_first(int stage, const std::vector<std::string>& statements);
+  /// The stage after the last one in which this name stands.
+  int stage_after(std::string_view name) const;
   /// The loop of this length in this stage; `fresh` names its counter if it is new. The threads
   /// that share a sample divide a `divided` loop among them.
   Scope& loop(int stage, i64 trips, bool divided, const std::string& fresh);
@@ -50,6 +54,7 @@ class Scope {
 
   Scope& child(int stage, double passes);
   void render(std::string& out, int indent) const;
+  static void render_stage(const Stage& stage, std::string& out, int indent);
   /// The size of its body once compiled, and how far to unroll it, within a budget for each loop.
   double code_size(double budget) const;
   i64 unrolling(double budget) const;

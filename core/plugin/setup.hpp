@@ -64,6 +64,8 @@ struct FastPath {
   i64 cell_count = 0;
   /// If not 0, the items are whole numbers from 0 to bound - 1.
   i64 bound = 0;
+  /// How many of the first items stay the same over long runs of cases.
+  i64 leading = 0;
   bool is_permutation = false;
   /// Whether it was observed as 0, 1, 2..., which saves listing that.
   bool observed_in_order = false;

@@ -111,6 +111,7 @@ inline State prepare(Setup& setup) {
   setup.cases = ways[0][spare];
   if (std::isinf(setup.cases))
     setup.fail("total", "there are over 1e4900 compositions, too many to count; use coarser units");
+  if (setup.enumerating) setup.fast.leading = compositions::leading_parts(room, spare, setup.cases);
   State state{.space = compositions::make_space(setup, low, room, spare),
               .cases = setup.cases < 0x1p63L ? static_cast<u64>(setup.cases) : 0};
   std::vector<double> log_ways;

@@ -98,6 +98,7 @@ inline State prepare(Setup& setup) {
     setup.fail("n", "under all, n times the categories may be 2^25 at most");
   state.space = compositions::make_space(setup, low, room, spare);
   setup.cases = compositions::count_ways<u64>(room, spare)[0][spare];
+  setup.fast.leading = compositions::leading_parts(room, spare, setup.cases);
   return state;
 }
 

@@ -52,10 +52,12 @@ template <int Parts, bool Bounded> struct Order {
     }
     // First empty the parts after the one that is raised, then deal out what they held, less one.
     Wide after(0.0);
+    Mask any_after(false);
     Mask raised(false);
     TOMBOLA_UNROLL(16)
     for (int k = Parts - 1; k >= 0; --k) {
-      const Mask settled = raised || (after > Wide(0.0) && has_room(space, k, x));
+      const Mask settled = raised || (any_after && has_room(space, k, x));
+      any_after = any_after || x[k] > low(space, k);
       after += select(settled, Wide(0.0), x[k] - low(space, k));
       x[k] = select(raised, x[k], select(settled, x[k] + 1.0, low(space, k)));
       raised = settled;
@@ -118,6 +120,21 @@ inline Space make_space(Setup& setup, const std::vector<double>& low,
     std::inclusive_scan(rows[k].begin(), rows[k].end(), std::back_inserter(ways_below));
   }
   return {setup.table(low), setup.table(room), setup.table(std::move(ways_below)), spare};
+}
+
+/// How many of the first parts last, on average, for at least 128 cases.
+inline i64 leading_parts(const std::vector<double>& room, i64 spare, long double cases) {
+  std::vector<long double> ways(spare + 1);
+  ways[0] = 1;
+  i64 parts = 0;
+  for (; parts + 1 < std::ssize(room); ++parts) {
+    ways = with_part(ways, static_cast<i64>(room[parts]));
+    // The later parts must have room for the rest.
+    const double later = std::accumulate(room.begin() + parts + 1, room.end(), 0.0);
+    const i64 least = std::max<i64>(spare - static_cast<i64>(later), 0);
+    if (128 * std::accumulate(ways.begin() + least, ways.end(), 0.0L) > cases) break;
+  }
+  return parts;
 }
 
 /// The arguments of Order.

@@ -34,7 +34,7 @@ template <class Generator, int Dimensions> class Walker {
 
   __device__ StoredCoordinates<Dimensions> next(const Visit& visit) const {
     Generator generator;
-    curand_init(seed_, visit.sample, 0, &generator);
+    curand_init(seed_, visit.sample(), 0, &generator);
     StoredCoordinates<Dimensions> point;
     for (double& u : point.values) u = lesser(curand_uniform_double(&generator), largest_below_one);
     return point;

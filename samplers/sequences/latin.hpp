@@ -47,8 +47,8 @@ class Walker {
         replicate_(block.replicate) {}
 
   TOMBOLA_INLINE const Walker& next(const Visit& visit) {
-    index_ = select(visit.point < Bits(strata_), visit.point, Bits(0));
-    sample_ = visit.sample;
+    index_ = select(visit.point() < Bits(strata_), visit.point(), Bits(0));
+    sample_ = visit.sample();
     return *this;
   }
 

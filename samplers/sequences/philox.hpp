@@ -24,7 +24,7 @@ class Walker {
  public:
   TOMBOLA_INLINE Walker(const State& /*state*/, const Block& block) : seed_(block.seed) {}
   TOMBOLA_INLINE RandomCoordinates next(const Visit& visit) const {
-    return {seed_, coordinate_stream, visit.sample};
+    return {seed_, coordinate_stream, visit.sample()};
   }
 
  private:

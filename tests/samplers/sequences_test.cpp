@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "tests/support.hpp"
 #include "tombola/random.hpp"
 
@@ -30,9 +28,10 @@ TEST(Philox, GivesCurandsBits) {
   curandGenerator_t generator = nullptr;
   ASSERT_EQ(curandCreateGeneratorHost(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10),
             CURAND_STATUS_SUCCESS);
+  const std::unique_ptr<curandGenerator_st, decltype(&curandDestroyGenerator)> owner(
+      generator, curandDestroyGenerator);
   curandSetPseudoRandomGeneratorSeed(generator, 0x123456789abcdef);
   curandGenerate(generator, words.data(), words.size());
-  curandDestroyGenerator(generator);
   const Numbers u = sampled(points("philox", 4), 0, subsequences, {"seed=81985529216486895"})["u"];
   for (u64 at = 0; at < u.size(); ++at) {
     const u32* const pair = &words[4 * (at % 4 / 2 * subsequences + at / 4) + 2 * (at % 2)];
@@ -73,6 +72,20 @@ TEST(Halton, IsTheRadicalInverseAtAnyIndexAndInAnyBase) {
   }
   EXPECT_EQ(sampled(points("halton(scramble=false, start=3)", 10'000), 1, 1)["u"].back(),
             4.0 / 104729);
+}
+
+TEST(Halton, StaysTheRadicalInverseThroughWholeBlocks) {
+  constexpr u64 start = 987'654'321;
+  constexpr u64 count = 20'000;
+  // A few dimensions; more, in tables; and more than the tables hold.
+  for (const auto& [dimensions, base] : {std::pair(8, 19), {30, 113}, {1000, 7919}}) {
+    const Ran ran(points(fmt::format("halton(scramble=false, start={})", start), dimensions) +
+                  fmt::format("samples: {}\noutputs:\n  m: mean(u[1]*u[5]*u[-1])\n", count));
+    long double sum = 0;
+    for (u64 i = start; i < start + count; ++i)
+      sum += radical_inverse(i, 3) * radical_inverse(i, 13) * radical_inverse(i, base);
+    EXPECT_NEAR(ran["m.value"], static_cast<double>(sum / count), 1e-14) << dimensions;
+  }
 }
 
 TEST(QuasiRandomPoints, PutOnePointInEachStratumWhenScrambled) {

@@ -100,6 +100,7 @@ template <class F> TOMBOLA_INLINE u64 packed_permutation(int n, F below) {
 /// rotation makes each single value exactly uniform, which is what keeps estimates unbiased.
 class KeyedPermutation {
  public:
+  KeyedPermutation() = default;
   TOMBOLA_INLINE KeyedPermutation(u64 n, u64 seed, u64 name) : grid_(feistel_grid(n)) {
     Random random(seed, scramble_stream, name);
     rotation_ = random.below(n);
@@ -128,7 +129,7 @@ class KeyedPermutation {
     return select(x < B(grid_.size), x, x - B(grid_.size));
   }
 
-  FeistelGrid grid_;
+  FeistelGrid grid_{};
   u64 packed_ = 0;
   u64 rotation_ = 0;
 };

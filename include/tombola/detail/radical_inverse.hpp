@@ -79,23 +79,64 @@ TOMBOLA_INLINE double low_term(const State& state, u32 replicate, int dimension,
                    : state.table[replicate * state.replicate_size + place + low];
 }
 
-/// The sum of the other terms, for the index's digits above the lowest group.
+/// The sum of the other terms, for consecutive values of the index's digits above the lowest group.
 /// With `Tabled` the terms are all in tables, which spares a GPU the registers to compute them.
+template <bool Tabled = false> class HighTerms {
+ public:
+  HighTerms() = default;
+  TOMBOLA_INLINE HighTerms(const State& state, u32 replicate, int dimension, u64 high)
+      : state_(&state),
+        own_(state.dimensions + dimension),
+        table_(state.table + replicate * state.replicate_size),
+        replicate_(replicate),
+        dimension_(dimension),
+        rest_(high) {
+    value_ = take_group(rest_);
+    sum_rest();
+  }
+
+  TOMBOLA_INLINE double get() const {
+    return lesser(upper_term(0, value_) + rest_sum_, table_[own_->rests - 1]);
+  }
+  TOMBOLA_INLINE void advance() {
+    if (++value_ < own_->upper_size) return;
+    value_ = 0;
+    ++rest_;
+    sum_rest();
+  }
+
+ private:
+  TOMBOLA_INLINE u32 take_group(u64& digits) const {
+    const u64 all = digits;
+    digits = (all >> 32) == 0 ? low32(all) / own_->upper_size : all / own_->upper_size;
+    return low32(all - digits * own_->upper_size);
+  }
+  TOMBOLA_INLINE double upper_term(int level, u32 value) const {
+    return !Tabled && own_->upper_terms < 0
+               ? computed_term(*state_, replicate_, dimension_, level + 1, value)
+               : table_[own_->upper_terms + i64{level} * own_->upper_size + value];
+  }
+  TOMBOLA_INLINE void sum_rest() {
+    double sum = 0;
+    int level = 1;
+    for (u64 digits = rest_; digits != 0; ++level) sum += upper_term(level, take_group(digits));
+    rest_sum_ = sum + table_[own_->rests + level];
+  }
+
+  const State* state_;
+  const Dimension* own_;
+  const double* table_;
+  u32 replicate_;
+  int dimension_;
+  /// The first upper group, the digits above it, and the sum of their terms.
+  u32 value_;
+  u64 rest_;
+  double rest_sum_;
+};
+
 template <bool Tabled = false>
 TOMBOLA_OUTLINE double high_term(const State& state, u32 replicate, int dimension, u64 high) {
-  const Dimension& d = state.dimensions[dimension];
-  const double* const table = state.table + replicate * state.replicate_size;
-  double sum = 0;
-  int level = 0;
-  for (; high != 0; ++level) {
-    const u64 rest = (high >> 32) == 0 ? low32(high) / d.upper_size : high / d.upper_size;
-    const u32 value = low32(high - rest * d.upper_size);
-    sum += !Tabled && d.upper_terms < 0
-               ? computed_term(state, replicate, dimension, level + 1, value)
-               : table[d.upper_terms + i64{level} * d.upper_size + value];
-    high = rest;
-  }
-  return lesser(sum + table[d.rests + level], table[d.rests - 1]);
+  return HighTerms<Tabled>(state, replicate, dimension, high).get();
 }
 
 TOMBOLA_FUNCTION double coordinate_at(const State& state, u32 replicate, u64 index, int dimension) {

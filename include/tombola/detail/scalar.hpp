@@ -70,8 +70,13 @@ TOMBOLA_INLINE double not_a_number() { return from_bits(0xfffUL << 51); }
 inline constexpr double largest_below_one = 1 - 0x1p-53;
 
 template <class T> TOMBOLA_INLINE T select(bool take, T a, T b) { return take ? a : b; }
+#if defined(__CUDACC__)
 TOMBOLA_INLINE bool any(bool x) { return x; }
-TOMBOLA_INLINE bool all(bool x) { return x; }
+#else
+/// As for lanes, the compiler is told to expect that it does not hold.
+TOMBOLA_INLINE bool any(bool x) { return __builtin_expect(static_cast<i64>(x), 0) != 0; }
+#endif
+TOMBOLA_INLINE bool all(bool x) { return !any(!x); }
 
 /// The lesser and the greater; `b` where either is NaN.
 template <class T> TOMBOLA_INLINE T lesser(T a, T b) { return select(a < b, a, b); }

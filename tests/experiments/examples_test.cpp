@@ -1,0 +1,60 @@
+#include <cmath>
+
+#include "core/backend/cuda/cuda.hpp"
+#include "core/run/simulation.hpp"
+#include "tests/support.hpp"
+
+namespace tombola::test {
+namespace {
+
+struct Known {
+  std::string example;
+  std::string output;
+  double truth;
+  double tolerance;
+};
+
+TEST(Examples, GiveThePublishedAnswers) {
+  // Heston's is from his closed form, with room for the bias of 100 Euler steps.
+  for (const auto& [name, output, truth, tolerance] :
+       std::vector<Known>{{"borehole", "average.value", 77.651316, 2e-4},
+                          {"asian", "price.value", 5.8368476, 6e-5},
+                          {"ishigami", "indices.first", 0.3139052, 1e-3},
+                          {"mass-calibration", "uncertainty.value", 0.0754797, 2e-6},
+                          {"mendel", "by_probability.value", 0.938222025, 2e-9},
+                          {"darwin", "p.hits", 863, 0},
+                          {"two-sample", "heavier.value", 4465.0 / 184756, 3e-4},
+                          {"three-groups", "p.value", 0.01678315, 2e-4},
+                          {"paired", "p.value", 4.0 / 1024, 3e-4},
+                          {"bootstrap", "of_mean.value", std::sqrt(0.13616), 2e-3},
+                          {"credit", "expected.value", 7.5, 0.01},
+                          {"heston", "price.value", 9.2425, 0.04}}) {
+    EXPECT_NEAR(Ran(example(name))[output], truth, tolerance) << name;
+  }
+}
+
+TEST(Examples, ThatAreFiniteAgreeWhenSampledAndEnumerated) {
+  for (const auto& [name, output] : {std::pair("blocked", "p"), {"mantel", "mantel"}}) {
+    EXPECT_TRUE(Ran(example(name))
+                    .covers(output,
+                            Ran(example(name), {"sampler=all"})[output + std::string(".value")],
+                            1e-3));
+  }
+}
+
+TEST(Examples, AllCompileForAGpu) {
+  if (!nvrtc_version()) GTEST_SKIP() << "there is no NVRTC";
+  std::vector<Path> files{source("tests/every-output.yaml")};
+  for (const auto& entry : std::filesystem::directory_iterator(source("configs"))) {
+    if (entry.path().extension() == ".yaml") files.push_back(entry.path());
+  }
+  for (const Path& file : files) {
+    const auto plan = make_plan(read_experiment(file));
+    EXPECT_THAT(compile_for_gpu(main_program(*plan).unit, {90, 58112}).first,
+                testing::StartsWith("\177ELF"))
+        << file;
+  }
+}
+
+}  // namespace
+}  // namespace tombola::test

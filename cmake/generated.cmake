@@ -4,6 +4,7 @@ file(GLOB plugin_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
 file(GLOB embedded_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      core/kernel/*.hpp core/kernel/standard/* core/outputs/*kernel.hpp core/plugin/setup.hpp
      include/tombola/plugin.hpp include/tombola/random.hpp include/tombola/detail/*.hpp samplers/common/*.hpp)
+list(FILTER embedded_headers EXCLUDE REGEX "detail/(bulk|require)\\.hpp$")  # Only the library's.
 list(APPEND embedded_headers ${plugin_headers})
 file(GLOB resources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" core/report/*.css tools/cli/templates/*)
 

@@ -15,6 +15,7 @@ constexpr std::size_t rows_to_judge_by = 200;
 
 bool filled(const Cell& cell) { return !cell.text.empty(); }
 bool numeric(const Cell& cell) { return is_cell_number(cell.text); }
+bool holds_number(const Row& row) { return std::ranges::any_of(row, numeric); }
 
 class Cutter {
  public:
@@ -134,8 +135,10 @@ std::size_t find_header(const std::vector<Row>& rows) {
   for (const auto& [filled_cells, count] : counts) {
     if (3 * count >= rows.size() || count >= counts[width]) width = filled_cells;
   }
+  // A missing value stands for a number.
   const auto has_number = [&](std::size_t i) {
-    return i < rows.size() && std::ranges::any_of(rows[i], numeric);
+    const auto missing = [](const Cell& cell) { return is_missing(cell.text); };
+    return i < rows.size() && (holds_number(rows[i]) || std::ranges::all_of(rows[i], missing));
   };
   for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
     const bool names_follow = !has_number(i + 1) && has_number(i + 2);
@@ -187,7 +190,8 @@ Grid read_grid(const std::shared_ptr<const Source>& source, const GridOptions& o
     for (const Cell& cell : *first) {
       grid.header.push_back({fmt::format("column{}", grid.header.size() + 1), cell.offset});
     }
-    grid.rows.erase(grid.rows.begin(), first);
+    // A row with a number is data, however short it is.
+    grid.rows.erase(grid.rows.begin(), std::find_if(grid.rows.begin(), first, holds_number));
   }
   if (grid.rows.empty()) fail({source, grid.header[0].offset}, "the table has no rows of data");
 

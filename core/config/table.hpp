@@ -29,7 +29,7 @@ class Table {
   std::size_t find(const std::string& name, const Position& position) const;
   std::size_t column_count() const { return grid_.header.size(); }
   const std::string& name(std::size_t column) const { return grid_.header[column].text; }
-  /// Whether at least half of its cells are numbers. R's row names never are.
+  /// Whether at least half of its cells that are not missing are numbers. R's row names never are.
   bool is_numeric(std::size_t column) const;
   /// Fails if a column of text holds any number: leaving it out of a matrix might lose data.
   void require_no_numbers(std::size_t column) const;

@@ -75,8 +75,10 @@ Value least_squares(const Value& a, const Value& b) {
 
 Value covariance_factor(const Value& covariance, Factoring how, std::string_view what,
                         const Position& position) {
-  if (covariance.shape.rank != 2 || covariance.shape.rows != covariance.shape.columns) {
-    fail(position, "{} must be a square matrix, not {}", what, covariance.shape.described());
+  if (covariance.shape.rank != 2 || covariance.shape.rows != covariance.shape.columns ||
+      covariance.shape.rows == 0) {
+    fail(position, "{} must be a square matrix with some items, not {}", what,
+         covariance.shape.described());
   }
   const Matrix c = matrix_of(covariance);
   check_entries(c, what, position);

@@ -121,7 +121,8 @@ Term flatten(Lowering& lowering, const Arguments& arguments) {
 Term log_probability(Lowering& lowering, const Arguments& arguments) {
   const Term x = lowering.array(arguments["x"]);
   if (!x.log_probability)
-    fail(arguments["x"].position, "logprob takes the name of a discrete input");
+    fail(arguments["x"].position,
+         "logprob takes the name of a discrete input whose cases can be counted");
   return {*x.log_probability};
 }
 

@@ -61,7 +61,8 @@ void Graph::inherit(Node& node) const {
   const bool in_loop = node.op == Op::step || node.op == Op::history || node.op == Op::lag;
   node.varies = node.is_random();
   node.recurs = in_loop && node.op != Op::step;
-  node.loops = in_loop ? std::vector{node.loop} : std::vector<int>();
+  if (node.op != Op::call || !node.is_random()) node.loops.clear();
+  if (in_loop) node.loops = {node.loop};
   node.literal = node.op == Op::constant ? node.literal : true;
   node.depth = 0;
   for (const NodeId id : node.arguments) {

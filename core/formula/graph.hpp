@@ -77,7 +77,8 @@ struct Node {
   bool varies = false;
   /// Depends on the earlier items of a loop.
   bool recurs = false;
-  /// The loops whose counter or earlier items it depends on, outermost first.
+  /// The loops whose counter or earlier items it depends on, outermost first. A random call is
+  /// given those that it stands in, since it draws anew at each of their steps.
   std::vector<int> loops;
   /// Made only of numbers written in the model, so it may stand in a kernel's source.
   bool literal = false;

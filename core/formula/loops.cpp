@@ -31,12 +31,13 @@ std::vector<Term> Lowering::lower_loop(const std::vector<LoopEntry>& entries) {
   const int id = graph_->new_loop();
   Loop& loop = loops_.emplace_back(
       Loop{.id = id,
-           .steps = steps,
            .counter = graph_->add({.op = Op::step, .loop = id, .wide = true, .bound = steps}),
            .entries = entries,
            .items = std::vector<std::optional<Term>>(entries.size()),
            .begun = std::vector<bool>(entries.size()),
-           .bindings = bindings_});
+           .bindings = bindings_,
+           .open_loops = open_loops_});
+  loop.open_loops.push_back(id);
   const Shape all = Shape::vector(steps);
   for (std::size_t k = 0; k < entries.size(); ++k) {
     const Node history{
@@ -71,7 +72,9 @@ Term Lowering::loop_item(Loop& loop, std::size_t entry) {
   const Formula& call = *loop.entries[entry].call;
   Bindings outer = std::exchange(bindings_, loop.bindings);
   bindings_[call.parts[0].text] = {loop.counter};
+  std::vector<int> outer_loops = std::exchange(open_loops_, loop.open_loops);
   Term item = array(call.parts[2]);
+  open_loops_ = std::move(outer_loops);
   bindings_ = std::move(outer);
   if (shape(item).rank != 0) {
     fail(call.parts[2].position,

@@ -56,6 +56,8 @@ class Lowering {
 
   /// Calls of `each` that may read each other's earlier items.
   std::vector<Term> lower_loop(const std::vector<LoopEntry>& entries);
+  /// The loops that what is being lowered stands in.
+  const std::vector<int>& open_loops() const { return open_loops_; }
 
   Term apply(const Function& function, const std::vector<Term>& arguments,
              const Position& position);
@@ -71,12 +73,13 @@ class Lowering {
  private:
   struct Loop {
     int id;
-    i64 steps;
     NodeId counter;
     std::vector<LoopEntry> entries;
     std::vector<std::optional<Term>> items;
     std::vector<bool> begun;
     Bindings bindings;
+    /// Those around it, and itself.
+    std::vector<int> open_loops;
   };
 
   Term dispatch(const Formula& formula);
@@ -98,6 +101,7 @@ class Lowering {
   Bindings bindings_;
   bool in_manifest_ = false;
   std::deque<Loop> loops_;
+  std::vector<int> open_loops_;
   std::map<NodeId, Labels> paired_labels_;
 };
 

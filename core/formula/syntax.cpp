@@ -1,6 +1,7 @@
 #include "core/formula/syntax.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <cmath>
 
@@ -310,21 +311,26 @@ std::optional<std::uint64_t> exact_whole(const Formula& formula) {
   return static_cast<std::uint64_t>(*number);
 }
 
-void collect_names(const Formula& formula, std::set<std::string>& names) {
+std::uint64_t next_formula_serial() {
+  static std::atomic<std::uint64_t> made = 0;
+  return ++made;
+}
+
+void collect_names(const Formula& formula, std::set<std::string>& names,
+                   const TakesWord& takes_word) {
   if (formula.kind == Formula::Kind::name) names.insert(formula.text);
   if (formula.is_call("each") && formula.parts.size() == 3) {
     std::set<std::string> inside;
-    collect_names(formula.parts[2], inside);
+    collect_names(formula.parts[2], inside, takes_word);
     inside.erase(formula.parts[0].text);
     names.merge(inside);
-    collect_names(formula.parts[1], names);
+    collect_names(formula.parts[1], names, takes_word);
     return;
   }
-  for (const Formula& part : formula.parts) {
-    // In method=affine and the like, a bare word is not a name of the experiment's.
-    const bool is_word =
-        part.kind == Formula::Kind::name && (part.keyword == "method" || part.keyword == "missing");
-    if (!is_word) collect_names(part, names);
+  const bool may_take_words = takes_word && formula.kind == Formula::Kind::call;
+  for (std::size_t place = 0; place < formula.parts.size(); ++place) {
+    if (!may_take_words || !takes_word(formula, place))
+      collect_names(formula.parts[place], names, takes_word);
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,6 +11,8 @@
 #include "core/support/error.hpp"
 
 namespace tombola {
+
+std::uint64_t next_formula_serial();
 
 struct Formula {
   enum class Kind {
@@ -36,9 +39,10 @@ struct Formula {
   /// The name before `=`, if this is an argument given by name.
   std::string keyword;
   bool parenthesised = false;
+  /// The same in a formula and its copies, such as the two of x in a < x < b, and in no other.
+  std::uint64_t serial = next_formula_serial();
 
   bool is_call(std::string_view function) const { return kind == Kind::call && text == function; }
-  bool is_name(std::string_view name) const { return kind == Kind::name && text == name; }
   bool is_operation(std::string_view symbol) const {
     return kind == Kind::operation && text == symbol;
   }
@@ -58,7 +62,11 @@ std::optional<long double> plain_number(const Formula& formula);
 /// The same, if it is a whole number from 0 to 2^64 - 1.
 std::optional<std::uint64_t> exact_whole(const Formula& formula);
 
+/// Whether a call's argument at this place is a word, as in missing=drop, and so names nothing.
+using TakesWord = std::function<bool(const Formula& call, std::size_t place)>;
+
 /// Adds the names that the formula reads, apart from the counters that `each` binds.
-void collect_names(const Formula& formula, std::set<std::string>& names);
+void collect_names(const Formula& formula, std::set<std::string>& names,
+                   const TakesWord& takes_word = {});
 
 }  // namespace tombola

@@ -31,6 +31,8 @@ class Record {
   virtual Term field(const std::string& name, const Position& position) = 0;
   virtual std::vector<std::string> names() const = 0;
   virtual std::string described() const = 0;
+  /// Whether its fields may still be read once the plan is made.
+  virtual bool outlives_lowering() const { return true; }
 };
 
 struct Term {

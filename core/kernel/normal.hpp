@@ -9,6 +9,11 @@ template <class T> TOMBOLA_INLINE T normcdf(T x) {
   return T(0.5) * erfc(x * T(-0.7071067811865476));
 }
 
+/// With no spread, all the probability is at the mean, and so at or below it.
+template <class T> TOMBOLA_INLINE T standard_score(T x, T mean, T sd) {
+  return select(x == mean && sd == T(0), T(infinity()), (x - mean) / sd);
+}
+
 TOMBOLA_COEFFICIENTS norminv_tail_top[] = {
     -3.369459520145332,  -23.826494526110793,  -26.803268110119813,   13.03519913953877,
     39.25021665034238,   28.954973911803602,   10.006348656117714,    1.6581814184664048,

@@ -44,7 +44,9 @@ Estimate quantile_of(const Evidence& evidence, const Distributions& d, double p)
   const Binned::Place low = d.pooled.quantile(p - reach);
   const Binned::Place high = d.pooled.quantile(p + reach);
   const double error = (high.value - low.value) / (2 * t);
-  return {place.value, error, low.low, high.high, std::min(p, 1 - p) * n >= 20 && error > 0};
+  const bool is_atom = low.low == high.high;
+  return {place.value, error, low.low, high.high,
+          std::min(p, 1 - p) * n >= 20 && (error > 0 || is_atom)};
 }
 
 /// q + E[max(x - q, 0)]/(1 - p), which splits an atom at q, and to first order has no error from q.
@@ -107,7 +109,7 @@ class Quantile : public Reducer {
   int width() const { return weighted ? outputs::mass_words : 1; }
 
   /// A power of two well under the interquartile range. Where an atom makes that zero, accuracy is
-  /// owed relative to the distance alone, so half the octaves go below the distances seen.
+  /// owed relative to the distance alone, so some of the octaves go below the distances seen.
   double scale_of(const std::vector<double>& sorted, double centre) const {
     std::vector<double> distances;
     for (const double x : sorted) {

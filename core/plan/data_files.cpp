@@ -57,6 +57,7 @@ class TableRecord : public Record {
   }
   std::vector<std::string> names() const override { return table->names(); }
   std::string described() const override { return "a table"; }
+  bool outlives_lowering() const override { return false; }
 
   std::shared_ptr<Table> table;
 
@@ -71,6 +72,12 @@ bool DataFiles::reads_file(const Formula& call) {
   return call.is_call("table") || call.is_call("matrix") || call.is_call("dataset");
 }
 
+bool DataFiles::takes_word(const Formula& call, std::size_t place) {
+  const std::string& keyword = call.parts[place].keyword;
+  return reads_file(call) &&
+         (keyword == "missing" || keyword == "delimiter" || keyword == "decimal");
+}
+
 Term DataFiles::read(Lowering& lowering, const Formula& call) {
   if (call.is_call("matrix")) return read_matrix(lowering, call);
   if (call.is_call("dataset")) return read_dataset(lowering, call);
@@ -82,7 +89,7 @@ Term DataFiles::read(Lowering& lowering, const Formula& call) {
 std::shared_ptr<Table> DataFiles::open_table(Lowering& lowering, const Arguments& arguments,
                                              const std::string& file) {
   for (const auto& [call, open] : tables_) {
-    if (call == &arguments.call()) return open.table;
+    if (call == arguments.call().serial) return open.table;
   }
   const Path path = experiment_->resolve(file).lexically_normal();
   std::string bytes =
@@ -92,7 +99,7 @@ std::shared_ptr<Table> DataFiles::open_table(Lowering& lowering, const Arguments
       std::make_shared<const Source>(Source{path, decoded_text(std::move(bytes), path)});
   auto table =
       std::make_shared<Table>(source, options_of(lowering, arguments), arguments.position("text"));
-  tables_.emplace_back(&arguments.call(), OpenTable{table, std::move(record)});
+  tables_.emplace_back(arguments.call().serial, OpenTable{table, std::move(record)});
   return table;
 }
 

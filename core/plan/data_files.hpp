@@ -14,6 +14,7 @@ class DataFiles {
   explicit DataFiles(const Experiment& experiment) : experiment_(&experiment) {}
 
   static bool reads_file(const Formula& call);
+  static bool takes_word(const Formula& call, std::size_t place);
   Term read(Lowering& lowering, const Formula& call);
   std::vector<DataFile> summary() const;
   /// Ready to print.
@@ -31,8 +32,8 @@ class DataFiles {
   Term read_dataset(Lowering& lowering, const Formula& call);
 
   const Experiment* experiment_;
-  /// By the call that opened each.
-  std::vector<std::pair<const Formula*, OpenTable>> tables_;
+  /// By the serial of the call that opened each.
+  std::vector<std::pair<u64, OpenTable>> tables_;
   std::map<std::string, DataFile> datasets_;
 };
 

@@ -3,6 +3,7 @@
 
 #include "core/plan/emitter.hpp"
 #include "core/support/text.hpp"
+#include "tombola/random.hpp"
 
 namespace tombola {
 namespace {
@@ -17,7 +18,7 @@ const Arrangement& Emitter::arrangement_of(NodeId draw) const {
 }
 
 std::string Emitter::cells_of(const Arrangement& arrangement) {
-  return fmt::format("cells{}", arrangement.stream);
+  return fmt::format("cells{}", arrangement.stream - first_input_stream);
 }
 
 std::string Emitter::declare_cells(const Arrangement& arrangement) {

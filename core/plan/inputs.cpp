@@ -48,7 +48,6 @@ Inputs::Inputs(Planning& planning)
     named.insert(input_named(plan_->experiment, correlation.second));
   }
   correlated_.assign(named.begin(), named.end());
-  planning.streams_taken = static_cast<u32>(dimensions_.size());
 }
 
 std::map<std::string, std::set<std::string>> Inputs::correlation_reads() const {

@@ -1,6 +1,7 @@
 #include "core/plan/order.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/support/text.hpp"
 
@@ -52,7 +53,7 @@ class Components {
 
 std::vector<std::vector<std::size_t>> evaluation_order(
     const std::vector<const Entry*>& entries,
-    const std::map<std::string, std::set<std::string>>& also_reads) {
+    const std::vector<std::set<std::string>>& names_read) {
   if (entries.size() > most_names) {
     fail(entries[most_names]->position, "an experiment may have {} names; use vectors",
          with_commas(most_names));
@@ -60,11 +61,7 @@ std::vector<std::vector<std::size_t>> evaluation_order(
   std::map<std::string, std::size_t> places;
   for (const Entry* const entry : entries) places.emplace(entry->name, places.size());
   std::vector<std::vector<std::size_t>> reads;
-  for (const Entry* const entry : entries) {
-    std::set<std::string> names;
-    if (const auto more = also_reads.find(entry->name); more != also_reads.end())
-      names = more->second;
-    collect_names(entry->formula, names);
+  for (const std::set<std::string>& names : names_read) {
     reads.emplace_back();
     for (const std::string& name : names) {
       if (const auto found = places.find(name); found != places.end())

@@ -1,7 +1,6 @@
 #include "core/plan/plan.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/outputs/catalogue.hpp"
 #include "core/plan/data_files.hpp"
@@ -9,7 +8,6 @@
 #include "core/plan/inputs.hpp"
 #include "core/plan/order.hpp"
 #include "core/plan/sampling.hpp"
-#include "core/support/text.hpp"
 
 namespace tombola {
 namespace {
@@ -35,9 +33,8 @@ class Planner : public Surroundings {
       plan_->outputs.push_back(make_reducer(*plan_, lowering_, output));
     }
     sampling.prepare_sampler();
-    // Tables point into the lowering, which ends here.
     for (Variable& variable : plan_->variables) {
-      if (variable.term.record && variable.term.record->described() == "a table")
+      if (variable.term.record && !variable.term.record->outlives_lowering())
         variable.term.record = nullptr;
     }
   }
@@ -87,20 +84,36 @@ class Planner : public Surroundings {
   }
 
  private:
+  bool takes_word(const Formula& call, std::size_t place) const {
+    const Plugin* const plugin = plan_->registry->find(call.text);
+    if (plugin == nullptr) return DataFiles::takes_word(call, place);
+    const std::string& keyword = call.parts[place].keyword;
+    const std::vector<Parameter>& all = plugin->parameters;
+    if (!keyword.empty()) place = std::ranges::find(all, keyword, &Parameter::name) - all.begin();
+    return place < all.size() && all[place].type == Parameter::Type::word;
+  }
+
   void lower_names(Inputs& inputs) {
     const Experiment& experiment = plan_->experiment;
     std::vector<const Entry*> entries;
+    std::vector<std::set<std::string>> reads;
+    std::map<std::string, std::set<std::string>> correlation_reads = inputs.correlation_reads();
     for (const auto& [section, list] : {std::pair(Section::data, &experiment.data),
                                         {Section::inputs, &experiment.inputs},
                                         {Section::model, &experiment.model}}) {
       for (const Entry& entry : *list) {
         places_[entry.name] = entries.size();
         entries.push_back(&entry);
+        collect_names(section == Section::inputs ? as_call(entry.formula) : entry.formula,
+                      reads.emplace_back(correlation_reads[entry.name]),
+                      std::bind_front(&Planner::takes_word, this));
         plan_->variables.push_back({{entry.name, entry.position}, section});
       }
     }
-    for (const std::vector<std::size_t>& group :
-         evaluation_order(entries, inputs.correlation_reads())) {
+    for (std::vector<std::size_t>& group : evaluation_order(entries, reads)) {
+      // An input in a loop goes first, to be refused.
+      std::ranges::stable_partition(
+          group, [&](std::size_t k) { return plan_->variables[k].section == Section::inputs; });
       Variable& first = plan_->variables[group[0]];
       const Formula& formula = entries[group[0]]->formula;
       section_ = first.section;
@@ -162,7 +175,6 @@ std::unique_ptr<Plan> make_plan(const Experiment& experiment) {
     plan->registry->load(experiment.resolve(header.name), header.position);
   DataFiles files(plan->experiment);
   for (bool settled = false; !settled;) {
-    // Moving the experiment keeps its formulas where they are, which is how tables are known again.
     *plan = Plan{.experiment = std::move(plan->experiment),
                  .registry = plan->registry,
                  .graph = Graph(experiment.single_precision)};

@@ -38,7 +38,10 @@ class Results : public Record {
 
 }  // namespace
 
-u32 Planning::next_stream() { return first_input_stream + streams_taken++; }
+u32 Planning::stream_of(const Formula& call) {
+  const auto taken = static_cast<u32>(plan->experiment.inputs.size() + streams.size());
+  return streams.emplace(call.serial, first_input_stream + taken).first->second;
+}
 
 PluginCall::PluginCall(Planning& planning, const Plugin& plugin, const Formula& call,
                        const std::vector<std::string>& more)
@@ -205,7 +208,8 @@ NodeId PluginCall::call_node(const std::string& name, std::vector<NodeId> argume
                     .shape = Shape::vector(total),
                     .function = &graph.own(std::move(function)),
                     .detail = stream,
-                    .wide = true});
+                    .wide = true,
+                    .loops = stream != 0 ? planning_->lowering->open_loops() : std::vector<int>()});
 }
 
 NodeId PluginCall::invoke(const std::string& name, const std::vector<NodeId>& leading) {
@@ -251,7 +255,7 @@ NodeId PluginCall::invoke(const std::string& name, const std::vector<NodeId>& le
     if (takes[k] != 'n' || graph[nodes[k]].shape.rank == 0) continue;
     nodes[k] = graph.gather(graph.flatten(graph.broadcast(nodes[k], shape)), step);
   }
-  const u32 stream = plugin_->random ? planning_->next_stream() : 0;
+  const u32 stream = plugin_->random ? planning_->stream_of(arguments_.call()) : 0;
   const NodeId item = graph.reshape(call_node(name, nodes, takes, {}, stream), {});
   if (shape.rank == 0) return item;
   return graph.reshape(graph.add({.op = Op::each,
@@ -354,7 +358,7 @@ Term call_function_plugin(Planning& planning, const Plugin& plugin, const Formul
     sizes.push_back(size.empty() ? 0 : bound.whole_formula(size, "the length of " + name));
   }
   const NodeId all =
-      bound.invoke_once("call", std::nullopt, sizes, plugin.random ? planning.next_stream() : 0);
+      bound.invoke_once("call", std::nullopt, sizes, plugin.random ? planning.stream_of(call) : 0);
   std::vector<std::pair<std::string, Term>> fields;
   i64 start = 0;
   for (const i64 size : sizes) {

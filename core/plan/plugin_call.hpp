@@ -13,10 +13,11 @@ struct Planning {
   Lowering* lowering;
   /// Plugins' functions, so that equal calls are one node.
   std::map<std::string, const Function*> functions;
-  u32 streams_taken = 0;
+  /// The random functions' streams, by the serial of the call.
+  std::map<u64, u32> streams;
 
   Graph& graph() const { return plan->graph; }
-  u32 next_stream();
+  u32 stream_of(const Formula& call);
 };
 
 class PluginCall {

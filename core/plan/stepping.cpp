@@ -31,8 +31,8 @@ Stepping write_stepping(const Plan& plan, Emitter& emitter) {
     const auto [table, cases] = emitter.arguments.reserve_table();
     emitter.arguments.fill(table, {from_bits(static_cast<u64>(one->setup.cases))});
     const std::string count = fmt::format("bits_of({}[0])", cases);
-    const std::string digit = fmt::format("rank{}[lane]", one->stream);
-    stepping.start.push_back(fmt::format("u64 rank{}[lane_count];", one->stream));
+    const std::string digit = cells + "_rank[lane]";
+    stepping.start.push_back(fmt::format("u64 {}_rank[lane_count];", cells));
     unranking.push_back(fmt::format("{} = rank % {};", digit, count));
     unranking.push_back(fmt::format("rank /= {};", count));
     unranking.push_back(call("unrank", digit + ", " + items) + ";");

@@ -123,9 +123,9 @@ void read_input(const Tree& root, Plugin& plugin) {
   }
   const std::string needed = plugin.has_trait("discrete") ? "cdf" : "upper_quantile";
   if (plugin.formula("tabled_if") != nullptr && !plugin.has(needed))
-    fail(root.position, "tabled_if needs {} in has", needed);
+    fail(root.find("tabled_if")->position, "tabled_if needs {} in has", needed);
   if (plugin.has("next") && !plugin.has("unrank"))
-    fail(root.position, "next needs unrank beside it");
+    fail(root.find("has")->position, "next needs unrank beside it");
 }
 
 }  // namespace
@@ -202,7 +202,7 @@ std::vector<std::string> Plugin::declarations() const {
     } else if (function == "next") {
       add("bool next", {"Items<double> x"});
     } else {
-      add("double " + function, {"double x"});
+      add("double " + function, {function == "upper_quantile" ? "double u" : "double x"});
     }
   }
   return all;

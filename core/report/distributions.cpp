@@ -70,10 +70,9 @@ std::string histogram_figure(const Result& histogram, bool log) {
                   : heat_map(coarse, on_log);
   };
   const std::string outside = outside_text(histogram, coarse);
-  const std::size_t bins = histogram["slots"].dimensions.back().size - 2;
   return figure(
       fmt::format("The {} in each bin{}.{}", unit,
-                  bins > (simple ? 256 : 64) ? ", with neighbouring bins joined" : "",
+                  coarse.has_joined_bins ? ", with neighbouring bins joined" : "",
                   outside.empty() ? "" : " Beyond them: " + outside + "."),
       fmt::format("<div class='scales'><input type='checkbox' aria-label='log scale'{}> log scale"
                   "<div class='linear'>{}</div><div class='log'>{}</div></div>",

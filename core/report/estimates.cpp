@@ -63,8 +63,9 @@ std::string series_name(const Result& result, std::size_t i) {
   if (result.kind == "sensitivity") return result["inputs"].text(i);
   if (result.kind == "shortest_interval")
     return joined({estimate_name(result, i / 2), i % 2 == 0 ? "low" : "high"});
-  return result.kind == "top" || result.kind == "bottom" ? fmt::format("rank {}", i + 1)
-                                                         : estimate_name(result, i);
+  return result.kind == "top" || result.kind == "bottom"
+             ? (result["used"].dimensions.empty() ? "rank " : "item ") + rank_name(result, i)
+             : estimate_name(result, i);
 }
 
 /// A history of Sobol indices has each input's first-order one, and then each total.

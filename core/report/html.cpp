@@ -50,7 +50,6 @@ std::string html_table(const TextTable& table) {
 }
 
 std::string figure(std::string_view caption, std::string_view content) {
-  if (content.empty()) return "";
   return fmt::format("<figure>{}<figcaption>{}</figcaption></figure>\n", content, escaped(caption));
 }
 

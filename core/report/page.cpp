@@ -129,12 +129,17 @@ std::string command_of(std::span<const Outcome> outcomes) {
   return command + " --device " + shell_word(first.device.substr(0, 3));
 }
 
+bool share_a_seed(std::span<const Outcome> outcomes) {
+  return std::ranges::count(outcomes, outcomes[0].seed, &Outcome::seed) == std::ssize(outcomes);
+}
+
 std::string provenance_part(std::span<const Outcome> outcomes) {
   const Outcome& first = outcomes[0];
-  TextTable facts{.rows = {{"tombola", first.version},
-                           {"machine", first.machine},
-                           {"sampler", first.sampler},
-                           {"seed", std::to_string(first.seed)}}};
+  TextTable facts{
+      .rows = {{"tombola", first.version},
+               {"machine", first.machine},
+               {"sampler", first.sampler},
+               {"seed", share_a_seed(outcomes) ? std::to_string(first.seed) : "swept"}}};
   for (const auto& [name, hash] : first.provenance.data_files)
     facts.rows.push_back({name, "XXH3-128 " + hash});
   std::string text =
@@ -151,11 +156,12 @@ namespace tombola {
 std::string report_page(std::span<const Outcome> outcomes, bool log) {
   using namespace report;
   const Outcome& first = outcomes[0];
-  const std::string body = first.set.empty()
-                               ? paragraph(run_text(first)) + outputs_part(first, log)
-                               : paragraph("A sweep of " + counted(outcomes.size(), "point") +
-                                           ", on the same random numbers") +
-                                     sweep_part(outcomes, log);
+  const std::string body =
+      first.set.empty()
+          ? paragraph(run_text(first)) + outputs_part(first, log)
+          : paragraph("A sweep of " + counted(outcomes.size(), "point") +
+                      (share_a_seed(outcomes) ? ", on the same random numbers" : "")) +
+                sweep_part(outcomes, log);
   return fmt::format(
       "<!doctype html>\n<html lang='en'><head><meta charset='utf-8'>\n"
       "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src "

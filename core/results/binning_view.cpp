@@ -72,6 +72,7 @@ CoarseHistogram coarsened(const Result& histogram, std::size_t most_columns,
   });
   coarse.column_edges = x.settle(x_edges, most_columns);
   if (two) coarse.row_edges = y.settle(histogram["y_edges"], most_rows);
+  coarse.has_joined_bins = x.step > 1 || y.step > 1;
   const std::size_t items = histogram["used"].size();
   const std::size_t item_step = (items + most_rows - 1) / most_rows;
   for (std::size_t item = 0; item < items && !two; item += item_step)

@@ -16,6 +16,7 @@ struct CoarseHistogram {
   double inside = 0;
   double below = 0;
   double above = 0;
+  bool has_joined_bins = false;
 
   std::size_t columns() const { return column_edges.size() - 1; }
   std::size_t rows() const { return counts.size() / columns(); }

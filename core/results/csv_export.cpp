@@ -2,18 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
-#include "core/results/public_fields.hpp"
 #include "core/support/error.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {
 namespace {
 
+std::string csv_number(double x) { return std::isnan(x) ? "" : number_text(x); }
+
 struct CsvColumn {
   std::string heading;
   std::function<std::string(std::size_t row)> cell;
 };
+
+/// Its name is the user's, and so says nothing of what it holds.
+bool is_shown(const Field& field) { return field.name.starts_with("show/"); }
 
 std::string cell_of(const Field& field, std::size_t i) {
   if (field.is_text()) return csv_text(field.text(i));
@@ -39,7 +44,11 @@ void add_columns(const Field& field, const Result& result, const Dimensions& row
       field.name == "values" ? result.find("labels") : result.find("show_labels/" + name);
   const bool is_range = !field.dimensions.empty() && field.dimensions.back().name == "end";
   for (u64 k = 0; k < spread; ++k) {
-    std::string heading = name == "labels" ? "label" : name == "inputs" ? "input" : name;
+    std::string heading = field.name == "labels"   ? "label"
+                          : field.name == "inputs" ? "input"
+                                                   : name;
+    if (is_shown(field) && (name == "rank" || result.find(name) != nullptr))
+      heading.insert(0, "show_");
     if (is_range) {
       heading = k == 0 ? "low" : "high";
     } else if (spread > 1) {
@@ -95,6 +104,10 @@ std::pair<std::vector<CsvColumn>, u64> csv_columns(const Result& result) {
   add_places(result, rows, columns);
   std::vector<const Field*> fields;
   for (const Field& field : result.fields) {
+    if (is_shown(field)) {
+      fields.push_back(&field);
+      continue;
+    }
     const bool is_label =
         field.name.ends_with("labels") || field.name == "p" || field.name == "inputs";
     const bool is_spare =
@@ -122,8 +135,6 @@ std::string csv_text(std::string_view text) {
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
   return text.find_first_of(",;\"\t\n\r") == std::string_view::npos ? cell : '"' + cell + '"';
 }
-
-std::string csv_number(double x) { return std::isnan(x) ? "" : number_text(x); }
 
 std::string output_csv(std::span<const Outcome> outcomes, const std::string& output) {
   std::string text;

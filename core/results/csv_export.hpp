@@ -7,8 +7,6 @@ namespace tombola {
 
 /// Quoted where needed. A text that a spreadsheet would take for a formula gets a ' before it.
 std::string csv_text(std::string_view text);
-/// Empty for NaN.
-std::string csv_number(double x);
 
 /// A row for each estimate, bin, rank or kept sample; of a sweep, for each point too.
 std::string output_csv(std::span<const Outcome> outcomes, const std::string& output);

@@ -76,6 +76,12 @@ std::string item_name(const Result& result, std::size_t i) {
          along("column_labels", i % dimensions[1].size);
 }
 
+std::string rank_name(const Result& result, std::size_t i) {
+  const u64 ranks = result["value"].dimensions.back().size;
+  const std::string item = item_name(result, i / ranks);
+  return fmt::format("{}{}{}", item, item.empty() ? "" : ": ", i % ranks + 1);
+}
+
 std::string estimate_name(const Result& result, std::size_t i) {
   const Field* const p = result.find("p");
   if (p == nullptr) return item_name(result, i);

@@ -16,6 +16,8 @@ int axis_count(const Result& histogram);
 
 /// The name of item `i` of an output, such as its label or "3"; empty for a single value.
 std::string item_name(const Result& result, std::size_t i);
+/// The same for value `i` of a top or a bottom, with its rank.
+std::string rank_name(const Result& result, std::size_t i);
 /// The same for estimate `i` of its `value`, which for quantiles also runs over p.
 std::string estimate_name(const Result& result, std::size_t i);
 

@@ -132,10 +132,7 @@ std::pair<std::vector<Column>, std::size_t> columns_of(const Result& result) {
     return {columns, value.size() / 2};
   }
   if (result.kind == "top" || result.kind == "bottom") {
-    columns[0] = {"rank", [&result, ranks = value.dimensions.back().size](std::size_t i) {
-                    const std::string item = item_name(result, i / ranks);
-                    return fmt::format("{}{}{}", item, item.empty() ? "" : ": ", i % ranks + 1);
-                  }};
+    columns[0] = {"rank", [&result](std::size_t i) { return rank_name(result, i); }};
   }
   const std::vector<Column> more =
       result.find("sample") != nullptr ? ranked_columns(result) : estimate_columns(result);

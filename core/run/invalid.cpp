@@ -75,7 +75,8 @@ std::optional<std::string> invalid_report(Simulation& simulation, const Outcome&
       std::ranges::count(plan.sampler_plugin->parameters, "start", &Parameter::name) > 0;
   if (first == 0 && plan.points == Points::fixed && can_start_later) {
     text += fmt::format(
-        "\n  Unscrambled point 0 is the origin, where distributions such as normal are infinite; "
+        "\n  Unscrambled point 0 is usually the origin, where distributions such as normal are "
+        "infinite; "
         "give {} start=1",
         plan.sampler_plugin->name);
   }

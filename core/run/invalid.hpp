@@ -5,7 +5,7 @@
 
 namespace tombola {
 
-/// "256 of 1,024 samples were invalid for 'm' and 'p'"; nothing if there were none.
+/// How many samples were invalid, and left out of which outputs; nothing if there were none.
 std::optional<std::string> invalid_counts(const Outcome& outcome);
 
 /// That, ready to print, with the first such sample, its inputs, and the command that replays it.

@@ -17,6 +17,7 @@ namespace {
 Device device_for(const Job& job) {
   const Ranks& ranks = job.options.ranks;
   Device device = choose_device(job.device, job.threads);
+  // Of all the machine's cores: this rank may be pinned to its own share already.
   const int share =
       std::max(static_cast<int>(std::thread::hardware_concurrency()) / ranks.local_size(), 1);
   if (job.threads == 0 && ranks.local_size() > 1) device.threads = std::min(device.threads, share);

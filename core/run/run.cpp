@@ -57,6 +57,7 @@ class Run {
 
   Outcome finish() {
     std::string reason = at_check() && is_met() ? "error" : "";
+    if (reason.empty() && is_interrupted_at_start()) reason = "signal";
     while (reason.empty() && next_ < end_) reason = round();
     if (reason.empty()) reason = "samples";
     fill_outcome(reason);
@@ -103,6 +104,14 @@ class Run {
     return met[0] > 0;
   }
 
+  /// Or a sweep whose points each take one round would never see the signal.
+  bool is_interrupted_at_start() const {
+    const bool has_work = next_ < end_ || (has_partial_block_ && options_->resume == nullptr);
+    std::array seen{has_work && options_->interrupted && options_->interrupted() ? 1.0 : 0.0};
+    options_->ranks.agree_on_greatest(seen);
+    return seen[0] > 0;
+  }
+
   void take_blocks(u64 count) {
     const Ranks& ranks = options_->ranks;
     Engine& engine = simulation_->engine();
@@ -125,7 +134,7 @@ class Run {
 
     const bool leads = options_->ranks.leads();
     const double now = clock_.seconds();
-    // Merging a word takes about a nanosecond.
+    // Merging a word takes about two nanoseconds.
     const double look_cost =
         std::max(last_look_seconds_, 2e-9 * static_cast<double>(simulation_->layout().size()));
     const bool worth_looking =
@@ -190,12 +199,12 @@ class Run {
       samples.count = plan_->samples - samples.first;
       if (options_->shards > 1) state.final_words = words;
     }
+    outcome_.stopped_by = reason;
     if (!options_->ranks.leads()) return;
     const double compiling_before = simulation_->effort().seconds;
     outcome_.outputs = simulation_->results(*words, samples, true);
     const Effort effort = simulation_->effort();
     replay_compiling_ += effort.seconds - compiling_before;
-    outcome_.stopped_by = reason;
     outcome_.samples = samples.count;
     outcome_.history = history_.with_last(samples.count, outcome_.outputs);
     add_null_distributions(outcome_.history, simulation_->null_distributions());

@@ -8,15 +8,12 @@
 #include "core/support/stopwatch.hpp"
 
 namespace tombola {
-namespace {
 
 void check_device(const Plan& plan, const Device& device) {
   if (device.gpu || !plan.sampler_plugin->has_trait("gpu_only")) return;
   fail(plan.experiment.sampler ? plan.experiment.sampler->position : Position(),
        "{} runs only on a GPU; use --device gpu, or another sampler", plan.sampler_plugin->name);
 }
-
-}  // namespace
 
 Replayer::Replayer(Plan& plan, Device device) : plan_(&plan), device_(device) {
   check_device(plan, device);

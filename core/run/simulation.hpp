@@ -5,6 +5,9 @@
 
 namespace tombola {
 
+/// Fails if the plan's sampler cannot run there.
+void check_device(const Plan& plan, const Device& device);
+
 /// Replays samples, compiling a kernel for each set of nodes that it is asked for.
 class Replayer {
  public:

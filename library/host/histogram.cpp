@@ -82,6 +82,9 @@ void host::histogram(const T* values, u64 count, const Bins& bins, u64* counts, 
 
 template void host::histogram(const float*, u64, const EvenBins&, u64*, int);
 template void host::histogram(const double*, u64, const EvenBins&, u64*, int);
+template void host::histogram(const char*, u64, const WholeBins&, u64*, int);
+template void host::histogram(const long long*, u64, const WholeBins&, u64*, int);
+template void host::histogram(const unsigned long long*, u64, const WholeBins&, u64*, int);
 template void host::histogram(const std::int8_t*, u64, const WholeBins&, u64*, int);
 template void host::histogram(const std::int16_t*, u64, const WholeBins&, u64*, int);
 template void host::histogram(const std::int32_t*, u64, const WholeBins&, u64*, int);

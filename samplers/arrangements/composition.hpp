@@ -4,7 +4,7 @@ input: composition
 summary: Whole numbers that add up to a total, each allowed vector equally likely.
 manual: |
   For allocations: 20 units among 5 assets is composition(20, 5). Sampling is exactly uniform below
-  2^63 cases, and beyond that uniform to rounding. total times parts may be 2^25 at most.
+  2^63 cases, and beyond that uniform to rounding. (total - sum(min) + 1)*parts may be 2^25 at most.
 parameters:
   total: the sum
   parts: how many numbers
@@ -94,7 +94,7 @@ inline State prepare(Setup& setup) {
                    "; widen the bounds, or change the total");
   }
   if (spare + 1 > compositions::largest_table / setup.size)
-    setup.fail("total", "total times parts may be 2^25 at most; use coarser units");
+    setup.fail("total", "(total - sum(min) + 1)*parts may be 2^25 at most; use coarser units");
   std::vector<double> room;
   for (i64 k = 0; k < setup.size; ++k) {
     if (high[k] < low[k])

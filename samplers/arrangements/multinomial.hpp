@@ -95,7 +95,7 @@ inline State prepare(Setup& setup) {
   State state{.space = {.spare = spare}, .share = setup.table(share)};
   if (!setup.enumerating || setup.cases >= 0x1.8p63L) return state;
   if (spare + 1 > compositions::largest_table / setup.size)
-    setup.fail("n", "under all, n times the categories may be 2^25 at most");
+    setup.fail("n", "under all, (n + 1)*len(p) may be 2^25 at most");
   state.space = compositions::make_space(setup, low, room, spare);
   setup.cases = compositions::count_ways<u64>(room, spare)[0][spare];
   setup.fast.leading = compositions::leading_parts(room, spare, setup.cases);

@@ -25,10 +25,10 @@ template <class T> TOMBOLA_INLINE T upper_quantile(T u, T meanlog, T sdlog) {
   return quantile(u, meanlog, -sdlog);
 }
 template <class T> TOMBOLA_INLINE T cdf(T x, T meanlog, T sdlog) {
-  return normcdf((log(greater(T(0), x)) - meanlog) / sdlog);
+  return normcdf(standard_score(log(greater(T(0), x)), meanlog, sdlog));
 }
 template <class T> TOMBOLA_INLINE T survival(T x, T meanlog, T sdlog) {
-  return cdf(x, meanlog, -sdlog);
+  return normcdf(-standard_score(log(greater(T(0), x)), meanlog, sdlog));
 }
 
 }  // namespace tombola::plugins::lognormal

@@ -24,7 +24,11 @@ template <class T> TOMBOLA_INLINE T quantile(T u, T mean, T sd) {
 template <class T> TOMBOLA_INLINE T upper_quantile(T u, T mean, T sd) {
   return quantile(u, mean, -sd);
 }
-template <class T> TOMBOLA_INLINE T cdf(T x, T mean, T sd) { return normcdf((x - mean) / sd); }
-template <class T> TOMBOLA_INLINE T survival(T x, T mean, T sd) { return cdf(x, mean, -sd); }
+template <class T> TOMBOLA_INLINE T cdf(T x, T mean, T sd) {
+  return normcdf(standard_score(x, mean, sd));
+}
+template <class T> TOMBOLA_INLINE T survival(T x, T mean, T sd) {
+  return normcdf(-standard_score(x, mean, sd));
+}
 
 }  // namespace tombola::plugins::normal

@@ -33,7 +33,9 @@ template <class T> TOMBOLA_INLINE T upper_quantile(T u, T low, T mode, T high) {
 
 template <class T> TOMBOLA_INLINE T cdf(T x, T low, T mode, T high) {
   const T rising = (x - low) * (x - low) / ((high - low) * (mode - low));
-  const T falling = T(1) - (high - x) * (high - x) / ((high - low) * (high - mode));
+  // What lies below the mode and what lies between it and x, so that nothing cancels.
+  const T falling = lesser(
+      T(1), ((mode - low) + (x - mode) * (T(1) + (high - x) / (high - mode))) / (high - low));
   return select(x <= low, T(0), select(x >= high, T(1), select(x < mode, rising, falling)));
 }
 template <class T> TOMBOLA_INLINE T survival(T x, T low, T mode, T high) {

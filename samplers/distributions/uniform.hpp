@@ -8,7 +8,7 @@ parameters:
 checks:
   low <= high and high - low < inf: low must not be above high, and both must be finite
 arguments: [low, high - low, "max(below(high), low)"]
-has: [cdf]
+has: [cdf, survival, upper_quantile]
 lanes: true
 examples:
   - uniform(-1, 1)
@@ -23,8 +23,15 @@ template <class T> TOMBOLA_INLINE T quantile(T u, T low, T width, T greatest) {
   return lesser(greatest, fma(u, width, low));
 }
 
+template <class T> TOMBOLA_INLINE T upper_quantile(T u, T low, T width, T greatest) {
+  return greater(low, lesser(greatest, fma(-u, width, low + width)));
+}
+
 template <class T> TOMBOLA_INLINE T cdf(T x, T low, T width, T /*greatest*/) {
   return select(x - low >= width, T(1), greater(T(0), (x - low) / width));
+}
+template <class T> TOMBOLA_INLINE T survival(T x, T low, T width, T /*greatest*/) {
+  return select(x - low >= width, T(0), lesser(T(1), (width - (x - low)) / width));
 }
 
 }  // namespace tombola::plugins::uniform

@@ -5,7 +5,7 @@ summary: cuRAND's own generators, to cross-check a result. GPU only.
 manual: |
   Each sample has the subsequence of its own number, and takes its coordinates from
   curand_uniform_double. Seeking to a subsequence is slow, so this is for checking and not for
-  speed. It needs the CUDA toolkit's headers.
+  speed. It needs the CUDA toolkit's headers, and gives up to 4,096 dimensions.
 parameters:
   generator: {choices: [xorwow, mrg32k3a], about: which generator}
 points: random

@@ -3,9 +3,9 @@ tombola: 1
 sampler: sobol
 summary: Sobol's quasi-random points.
 manual: |
-  Joe and Kuo's direction numbers (2008), in Gray-code order, for up to 3,667 dimensions. Scrambling
-  is Matousek's random linear matrix and a digital shift. The points are most even when each
-  replicate is a power of two long.
+  Joe and Kuo's direction numbers (2008), in Gray-code order, for up to 3,667 dimensions, and
+  2^20 over all replicates. Scrambling is Matousek's random linear matrix and a digital shift. The
+  points are most even when each replicate is a power of two long.
 parameters:
   scramble: {default: true, about: whether to scramble the bits}
   start: {default: 0, about: the index of the first point}

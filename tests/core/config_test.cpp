@@ -21,6 +21,8 @@ TEST(Experiment, MistakesInTheFileNameTheirPlaceAndCause) {
       {start + "model:\n  a: !x\n", ":4:6:", "write 'not'"},
       {"title: \"open\n" + start, ":1:8:", "never closed"},
       {start + "model:\n  a: b\n  b: a + x\n", ":4:3:", "'a', 'b' are defined by each other"},
+      {"data:\n  b: each(t, 3, a[t-1])\ninputs:\n  a: each(t, 3, b[t-1])\n", ":4:6:", "one draw"},
+      {"data:\n  C: column(1..0)*(1..0)\ninputs:\n  x: mvnormal(0, C)\n", ":4:6:", "some items"},
       {start + "model:\n  x: 1\n", ":4:3:", "already a name in inputs"},
       {start + "model:\n  seed: 1\n", ":4:3:", "key of the experiment"},
       {start + "data:\n  a: x\n", ":4:3:", "move it to model"},
@@ -87,6 +89,28 @@ TEST_F(Tables, ABadCellMattersOnlyInAColumnThatIsUsed) {
               AllOf(HasSubstr("t.csv:3:3"), HasSubstr("'response'")));
   EXPECT_THAT(value_of(yaml(table, "d.dose + d.response", ", missing=drop")),
               ElementsAre(3.5, 7.5));
+}
+
+TEST_F(Tables, AShortOrMissingFirstRowIsNoTitle) {
+  EXPECT_THAT(value_of(yaml("1,\n2,3\n4,5\n6,7\n", "d.column1", ", header=false")),
+              ElementsAre(1, 2, 4, 6));
+  EXPECT_THAT(value_of(yaml("x\nNA\n1\n2\n3\n", "d.x", ", missing=drop")), ElementsAre(1, 2, 3));
+}
+
+TEST_F(Tables, ReadInsideIndicesAreEachTheirOwn) {
+  files_.write("a.csv", "i\n0\n2\n");
+  files_.write("b.csv", "i\n3\n3\n4\n1\n");
+  EXPECT_THAT(value_of(fmt::format(
+                  "data:\n  y: sum((1..5)[table('{}').i])\n  z: sum((1..5)[table('{}').i])\n"
+                  "inputs:\n  u: uniform()\n",
+                  files_.path("a.csv").string(), files_.path("b.csv").string())),
+              ElementsAre(15));
+}
+
+TEST_F(Tables, AWordIsNoNameOfTheExperiments) {
+  EXPECT_THAT(value_of(yaml("a\tb\n1\t2\n", "d.b\n  tab: d.a", ", delimiter=tab") +
+                       "  normal: normal\n  affine: bijection(5, method=affine)\n"),
+              ElementsAre(2));
 }
 
 TEST_F(Tables, AnAmbiguousNumberAsksForTheOptionThatSettlesIt) {

@@ -30,6 +30,14 @@ TEST(Run, StopsOnAnErrorOnlyOnceItCanBeTrusted) {
       << "its replicates agree exactly";
 }
 
+TEST(Run, StopsOnAQuantileThatIsAnAtom) {
+  const Ran ran(
+      "samples: 2^22\nstop:\n  error: 0.01\ninputs:\n  k: integers(1, 3)\noutputs:\n  q: "
+      "quantile(k, 0.5)\n");
+  EXPECT_EQ(ran.outcome.stopped_by, "error");
+  EXPECT_EQ(ran["q.value"], 2);
+}
+
 TEST(Run, SharesLongSamplesAndStoresLargeOnes) {
   const std::string yaml =
       "samples: 400\ndata:\n  x: 0..99_999\ninputs:\n  y: shuffle(x)\noutputs:\n  r: sd(corr(x, "

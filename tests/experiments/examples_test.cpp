@@ -14,8 +14,9 @@ struct Known {
   double tolerance;
 };
 
-TEST(Examples, GiveThePublishedAnswers) {
-  // Heston's is from his closed form, with room for the bias of 100 Euler steps.
+TEST(Examples, GiveTheKnownAnswers) {
+  // Heston's is from his closed form, with room for the bias of 100 Euler steps. The last four
+  // are from numpy and scipy: two by quadrature, one by brute force, and Welch's t.
   for (const auto& [name, output, truth, tolerance] :
        std::vector<Known>{{"borehole", "average.value", 77.651316, 2e-4},
                           {"asian", "price.value", 5.8368476, 6e-5},
@@ -28,18 +29,28 @@ TEST(Examples, GiveThePublishedAnswers) {
                           {"paired", "p.value", 4.0 / 1024, 3e-4},
                           {"bootstrap", "of_mean.value", std::sqrt(0.13616), 2e-3},
                           {"credit", "expected.value", 7.5, 0.01},
-                          {"heston", "price.value", 9.2425, 0.04}}) {
+                          {"heston", "price.value", 9.2425, 0.04},
+                          {"epidemic", "ever_ill.value", 0.871613006, 1e-5},
+                          {"reliability", "failure.value", 6.723576e-5, 4e-6},
+                          {"portfolio", "best.value", 0.5676051330368426, 1e-13},
+                          {"max-t", "adjusted.observed", 6.433011696060124, 1e-11}}) {
     EXPECT_NEAR(Ran(example(name))[output], truth, tolerance) << name;
   }
 }
 
 TEST(Examples, ThatAreFiniteAgreeWhenSampledAndEnumerated) {
-  for (const auto& [name, output] : {std::pair("blocked", "p"), {"mantel", "mantel"}}) {
-    EXPECT_TRUE(Ran(example(name))
-                    .covers(output,
-                            Ran(example(name), {"sampler=all"})[output + std::string(".value")],
-                            1e-3));
+  // The shares are by brute force in numpy.
+  for (const auto& [name, output, share] :
+       {std::tuple("blocked", "p", 156.0 / 7776), {"mantel", "mantel", 519.0 / 40320}}) {
+    EXPECT_TRUE(Ran(example(name)).covers(output, share, 1e-3));
+    EXPECT_DOUBLE_EQ(Ran(example(name), {"sampler=all"})[output + std::string(".value")], share);
   }
+}
+
+TEST(Examples, TheRegressionHasNumpysPartialCorrelation) {
+  constexpr double r = 0.982250827497133;
+  EXPECT_NEAR(Ran(example("regression"), {"samples=1000"})["dose_effect.observed"],
+              3 * r / std::sqrt(1 - r * r), 1e-9);
 }
 
 TEST(Examples, AllCompileForAGpu) {

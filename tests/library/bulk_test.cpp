@@ -173,12 +173,28 @@ TEST(Library, HostShuffleIsTheSameForAnyThreadsAndScratch) {
   }
 }
 
+TEST(Library, TheOtherHostCallsAreTheSameForAnyThreads) {
+  constexpr u64 count = 300'001;
+  const auto made_by = [](int threads) {
+    std::vector<double> points(2 * count);
+    std::vector<u32> rows(6 * count);
+    std::vector<u64> counts(100);
+    host::fill_points(Halton(2, 5).points(), 7, count, points.data(), threads);
+    host::fill_permutations(3, 5, 7, count, rows.data(), threads);
+    host::fill_compositions(1000, 3, 7, count, &rows[3 * count], threads);
+    host::histogram(points.data(), points.size(), EvenBins(100, 0, 1), counts.data(), threads);
+    return std::tuple(points, rows, counts);
+  };
+  EXPECT_TRUE(made_by(1) == made_by(3));
+}
+
 TYPED_TEST(Bulk, PermutationsAreUniformAndThoseOfShortShuffles) {
   EXPECT_TRUE(is_uniform(order_counts(TypeParam::permutations(6, 1, 0, 200'000), 6), 720));
   for (const u32 n : {1, 2, 7, 100, 256, 257, 1000, 5000, 70'000}) {
     const u64 count = 100'000 / n + 2;
     std::vector<u32> expected = identities(n, count);
-    for (u64 row = 0; row < count; ++row) Random(4, 2, 10 + row).shuffle(&expected[row * n], n);
+    for (u64 row = 0; row < count; ++row)
+      Random(4, first_input_stream, 10 + row).shuffle(&expected[row * n], n);
     EXPECT_TRUE(TypeParam::permutations(n, 4, 10, count) == expected) << n;
   }
   EXPECT_TRUE(is_well_mixed(TypeParam::permutations(200'000, 1, 0, 1)));

@@ -22,16 +22,16 @@ struct HostCalls {
 
   template <class T, class Table>
   static std::vector<T> points(const Table& table, u64 first, u64 count) {
-    return points<T>(table.points(), first, count, 0);
+    return filled<T>(table.points(), first, count);
   }
   template <class T, class Points>
-  static std::vector<T> points(const Points& view, u64 first, u64 count, int threads) {
+  static std::vector<T> filled(const Points& view, u64 first, u64 count) {
     std::vector<T> out(count * view.dimensions, -1);
-    host::fill_points(view, first, count, out.data(), threads);
+    host::fill_points(view, first, count, out.data());
     return out;
   }
   static std::vector<double> random_points(PhiloxPoints view, u64 first, u64 count) {
-    return points<double>(view, first, count, 0);
+    return filled<double>(view, first, count);
   }
 
   template <class T> static void shuffle(std::vector<T>& items, u64 seed) {

@@ -116,4 +116,17 @@ def test_ctrl_c_keeps_what_was_done(capsys):
 def test_opens_format_version_1():
     results = tombola.open(ROOT / "tests" / "fixtures" / "format-1.h5")
     assert results["variance"].value == pytest.approx(1, abs=0.01)
-    assert set(results["best"].to_pandas()["word"]) <= {"=one", "two"}
+    assert list(results["best"].to_pandas()["word"]) == ["two", "=one", "=one"]
+
+
+def test_a_shown_name_is_not_taken_for_a_field():
+    names = ["total", "counts", "hedges", "first", "values", "interval"]
+    model = {name: f"{k}*d" for k, name in enumerate(names)}
+    outputs = {"best": f"top(d, 2, show=[{', '.join(names)}])"}
+    best = tombola.run(DIE | {"model": model, "outputs": outputs})["best"]
+    assert best.to_pandas()[names].to_numpy().tolist() == np.outer([6, 5], range(6)).tolist()
+    assert list(best.plot().lines[0].get_xdata()) == [6, 5]
+
+
+def test_swept_formulas_of_numbers_are_numbers():
+    assert list(tombola.run(DIE, sweep={"k": ["2^3", ".5"]})["m"].value["k"]) == [8, 0.5]

@@ -145,6 +145,16 @@ TEST(Distributions, TruncateDependOnOthersAndCorrelate) {
   EXPECT_NEAR(ran["w.value"], 3, 1e-4);
 }
 
+TEST(Distributions, KeepTheirDigitsAtTheirEnds) {
+  const Ran ran(
+      "samples: 1024\ninputs:\n  u: uniform(0, 1, min=1 - 2^-40)\noutputs:\n  u: mean((1 - "
+      "u)*2^40)\n"
+      "  ends: max([cdf(triangular(0, 0, 1), 1e-17)*1e17, cdf(normal(1, 0), 1), cdf(lognormal(0, "
+      "0), 1)])\n");
+  EXPECT_TRUE(ran.covers("u", 0.5, 0.01));
+  EXPECT_THAT(ran.all("ends.value"), Pointwise(DoubleNear(1e-15), Numbers{2, 1, 1}));
+}
+
 TEST(Brownian, HasCovarianceMinOfTheTimesByEveryMethod) {
   for (const std::string method : {"pca", "bridge", "steps"}) {
     const Ran ran(

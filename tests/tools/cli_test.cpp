@@ -89,5 +89,14 @@ TEST_F(Command, ExportsTextSoThatNoSpreadsheetRunsIt) {
                     HasSubstr(",'=one\n")));
 }
 
+TEST_F(Command, ExportsEveryShownValueWhateverItsName) {
+  ASSERT_EQ(run("a.yaml --set model.hedges=2 --set model.labels=3 --set model.value=4 --set "
+                "'outputs.t=top(y, 1, show=[hedges, labels, value])' -o r.h5"),
+            0)
+      << shell_.err;
+  EXPECT_EQ(shell_("tombola export r.h5 t"), 0);
+  EXPECT_THAT(shell_.out, AllOf(HasSubstr(",hedges,labels,show_value\n"), HasSubstr(",2,3,4\n")));
+}
+
 }  // namespace
 }  // namespace tombola::test

@@ -98,6 +98,21 @@ TEST_F(LongRun, KeepsWhatWasDoneWhenInterrupted) {
   EXPECT_THAT(shell_.err, HasSubstr("--resume"));
 }
 
+TEST_F(LongRun, StopsASweepOfShortPointsAndResumesIt) {
+  const std::string sweep = "a.yaml --set samples=1000 --sweep k=$(seq -s , 100) ";
+  EXPECT_EQ(shell_("tombola run --device " + device() + " " + sweep +
+                   "--checkpoint 1ms -o r.h5 & until [ -e r.h5 ] || ! kill -0 $!; do sleep 0.01; "
+                   "done; kill -TERM $!; wait $!"),
+            143)
+      << shell_.err;
+  EXPECT_EQ(read_results_file(shell_.path("r.h5")).back().stopped_by, "signal");
+  EXPECT_EQ(shell_("tombola show r.h5 && tombola report r.h5 -o r.html"), 0) << shell_.err;
+  ASSERT_EQ(run(sweep + "-o r.h5 --resume"), 0) << shell_.err;
+  EXPECT_THAT(
+      read_results_file(shell_.path("r.h5")),
+      testing::AllOf(testing::SizeIs(100), testing::Each(testing::Field(&Outcome::samples, 1000))));
+}
+
 class MpiRanks : public Command {
  protected:
   void SetUp() override {

@@ -90,7 +90,11 @@ std::string plan_json(const Plan& plan) {
 int check_command(const Options& options) {
   const std::unique_ptr<Plan> plan = make_plan(read_experiment(options.file, options.overrides));
   const Program program = main_program(*plan);
-  if (options.device != "auto") make_engine(choose_device(options.device, 1), program);
+  if (options.device != "auto") {
+    const Device device = choose_device(options.device, 1);
+    check_device(*plan, device);
+    make_engine(device, program);
+  }
   for (const std::string& warning : plan->warnings) tell(warning);
   print(options.json ? plan_json(*plan) : plan_text(*plan));
   return 0;

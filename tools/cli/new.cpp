@@ -17,12 +17,15 @@ void check_plugin_name(const std::string& name) {
       "explicit export extern false float for friend goto if inline int long mutable namespace new "
       "noexcept not nullptr operator or private protected public register requires return short "
       "signed sizeof static std struct switch template this throw true try typedef typeid typename "
-      "union unsigned using virtual void volatile while xor ";
+      "union unsigned using virtual void volatile while xor and_eq char8_t char16_t char32_t "
+      "co_await "
+      "co_return co_yield const_cast dynamic_cast not_eq or_eq reinterpret_cast static_assert "
+      "static_cast thread_local wchar_t xor_eq ";
   const auto is_letter = [](char c) { return c == '_' || ((c | 32) >= 'a' && (c | 32) <= 'z'); };
   if (name.empty() || !is_letter(name[0]) || keywords.find(" " + name + " ") != keywords.npos ||
       !std::ranges::all_of(name, [&](char c) { return is_letter(c) || is_digit(c); })) {
     fail({},
-         "'{}' cannot name a plugin: use letters, digits and _, a letter first, and no C++ keyword",
+         "'{}' cannot name a plugin: use letters, digits and _, no digit first, and no C++ keyword",
          printable(name));
   }
 }

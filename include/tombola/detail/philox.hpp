@@ -37,9 +37,10 @@ template <class W> TOMBOLA_INLINE auto unit_interval(W first, W second) {
 
 /// The second word of a counter says whose bits they are. The sampler's coordinates have stream 0,
 /// as in cuRAND; each arrangement and function takes the next free one from `first_input_stream`.
+/// Those below it are for users and their plugins.
 inline constexpr u32 coordinate_stream = 0;
 inline constexpr u32 scramble_stream = 1;
-inline constexpr u32 first_input_stream = 2;
+inline constexpr u32 first_input_stream = 1U << 22;
 /// Added to a stream: the pilot's version of it, and the words that replace rejected ones.
 inline constexpr u32 pilot_streams = 1U << 23;
 inline constexpr u32 retry_streams = 1U << 24;

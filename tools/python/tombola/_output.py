@@ -16,6 +16,8 @@ import xarray as xr
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+LEADING_FIELDS = {"histogram": "counts", "sensitivity": "first", "keep": "values"}
+
 
 @dataclass
 class Point:
@@ -65,20 +67,19 @@ def read_output(run: h5py.Group, tree: xr.DataTree, name: str) -> Point:
 
 def _table(fields: xr.Dataset) -> pd.DataFrame:
     """A row for each estimate, bin, rank or kept sample. Other axes become columns."""
-    leading = next(
-        fields[name] for name in ("counts", "first", "values", "value") if name in fields
-    )
+    reducer = fields.attrs["reducer"]
+    leading = fields[LEADING_FIELDS.get(reducer, "value")]
     rows = [axis for axis in leading.dims if axis != "end"]
-    if "values" in fields:
+    if reducer == "keep":
         rows, fields = rows[:1], fields[["values"]]
     columns: dict[str, xr.DataArray] = {}
     for name, field in fields.data_vars.items():
         others = [axis for axis in field.dims if axis not in rows]
-        if str(name).endswith("edges"):
+        if reducer == "histogram" and str(name).endswith("edges"):
             prefix = str(name).removesuffix("edges")
             for end, edges in (("low", field[:-1]), ("high", field[1:])):
                 columns[prefix + end] = xr.DataArray(edges.values, dims=prefix + "bin")
-        elif "counts" not in fields or name in ("counts", "variances"):
+        elif reducer != "histogram" or name in ("counts", "variances"):
             for place in np.ndindex(*(field.sizes[axis] for axis in others)):
                 at = dict(zip(others, place, strict=True))
                 label = ", ".join(str(field[axis].values[k]) for axis, k in at.items())

@@ -25,11 +25,11 @@ def _names(values: xr.DataArray) -> list[str]:
 
 def _estimates(fields: xr.Dataset) -> tuple[xr.DataArray, Any, Any]:
     """The values, and the ends of their intervals."""
-    if "total" in fields:
+    if fields.attrs["reducer"] == "sensitivity":
         total, reach = fields["total"], 2 * fields["total_std_error"]
         return total, (total - reach).values.ravel(), (total + reach).values.ravel()
     values = fields["value"]
-    if "interval" not in fields:
+    if "sample" in fields or "interval" not in fields:
         return values, values.values.ravel(), values.values.ravel()
     return values, *fields["interval"].values.reshape(-1, 2).T
 
@@ -62,8 +62,9 @@ def _items(ax: Axes, fields: xr.Dataset) -> None:
             ax.fill_between(places[: len(y)], bottom, top, alpha=0.3, color=line.get_color())
         return
     ax.hlines(places, low, high)
-    ax.plot(values.values.ravel(), places, "o", label="total" if "total" in fields else "")
-    if "first" in fields:
+    are_indices = fields.attrs["reducer"] == "sensitivity"
+    ax.plot(values.values.ravel(), places, "o", label="total" if are_indices else "")
+    if are_indices:
         ax.errorbar(
             fields["first"],
             places + 0.2,
@@ -97,14 +98,14 @@ def _sweep(ax: Axes, points: list[Point], swept: list[dict[str, Any]]) -> None:
 
 def _draw(ax: Axes, points: list[Point], swept: list[dict[str, Any]], log: bool) -> None:
     fields, history = points[0].fields, points[0].history
-    if "counts" in fields:
+    if fields.attrs["reducer"] == "histogram":
         for point, settings in list(zip(points, swept, strict=True))[
             : 1 if "x_edges" in fields else MOST_SERIES
         ]:
             _histogram(
                 ax, point.fields, log, " ".join(f"{name}={x}" for name, x in settings.items())
             )
-    elif "values" in fields:
+    elif fields.attrs["reducer"] == "keep":
         ax.plot(fields["values"].values.reshape(len(fields["values"]), -1)[:, :MOST_SERIES], ".")
     elif swept[0]:
         _sweep(ax, points, swept)

@@ -17,14 +17,6 @@ from ._command import call
 from ._output import Output, read_output
 
 
-def _swept_value(text: str) -> Any:
-    try:
-        number = json.loads(text)
-    except ValueError:
-        return text
-    return number if isinstance(number, int | float) else text
-
-
 class Results(Mapping[str, Output]):
     """A run's outputs by name. `attrs` has its title, seed, samples and so on."""
 
@@ -41,18 +33,13 @@ class Results(Mapping[str, Output]):
                 for name, value in file.attrs.items()
             }
             runs = list(file["sweep"].values()) if "sweep" in file else [file]
-            swept = [self._swept(run["experiment"]) for run in runs]
+            swept: list[dict[str, Any]] = [{}]
+            if "sweep" in file:
+                swept = [one["set"] for one in json.loads(call("show", "--json", "--", self.path))]
             with xr.open_datatree(path, engine="h5netcdf", driver_kwds={"locking": False}) as tree:
                 for name in runs[0]["outputs"]:
                     points = [read_output(run, tree[run.name], name) for run in runs]
                     self._outputs[name] = Output(name, points, swept)
-
-    @staticmethod
-    def _swept(experiment: h5py.Group) -> dict[str, Any]:
-        if "swept_names" not in experiment:
-            return {}
-        names, values = (experiment[f"swept_{part}"].asstr()[:] for part in ("names", "values"))
-        return dict(zip(names, map(_swept_value, values), strict=True))
 
     def __getitem__(self, name: str) -> Output:
         if name not in self._outputs:

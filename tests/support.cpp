@@ -9,6 +9,7 @@
 #include "core/results/json.hpp"
 #include "core/results/public_fields.hpp"
 #include "core/run/run.hpp"
+#include "core/support/environment.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola::test {

@@ -3,7 +3,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <optional>
+
 #include "core/support/embedded.hpp"
+#include "core/support/environment.hpp"
+#include "core/support/hash.hpp"
 #include "core/support/stopwatch.hpp"
 
 namespace tombola {
@@ -11,7 +15,7 @@ namespace {
 
 constexpr std::size_t hash_length = 32;
 
-/// Code is loaded from it, so nobody else may be able to put files there.
+/// Code is loaded from it, so it must be the user's own, and not open to all for writing.
 bool is_usable(const Path& folder) {
   std::error_code ignored;
   std::filesystem::create_directories(folder.parent_path(), ignored);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "core/backend/unit.hpp"
 #include "core/support/files.hpp"

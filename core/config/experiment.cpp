@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <map>
 
 #include "core/config/tree.hpp"
+#include "core/support/encoding.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {

@@ -5,7 +5,6 @@
 
 #include "core/formula/algebra.hpp"
 #include "core/formula/indexing.hpp"
-#include "core/support/text.hpp"
 
 namespace tombola {
 namespace {
@@ -41,14 +40,10 @@ Term normalize(Lowering& lowering, const Arguments& arguments) {
 /// Deviations from the mean, and the sum of their squares. Reordering changes neither the mean nor
 /// that sum, so for permuted data they come from the host and one pass is enough.
 std::pair<Term, NodeId> spread_of(Graph& graph, const Term& x) {
-  const Node& node = graph[x.node];
-  const NodeId order = node.op == Op::gather ? node.arguments[1] : x.node;
-  if (!x.is_selection() && graph.permutations.contains(order) && node.shape.rows <= most_items) {
-    const NodeId data = node.op == Op::gather ? node.arguments[0] : graph.counting(node.shape.rows);
-    if (graph[data].constant() && graph[data].shape == node.shape) {
-      const Term centred = deviations(graph, {data});
-      return {x.with(graph.gather(centred.node, order)), sum_of_squares(graph, centred).node};
-    }
+  if (const auto permuted = graph.as_permuted_data(x.node); permuted && !x.is_selection()) {
+    const Term centred = deviations(graph, {permuted->data});
+    return {x.with(graph.gather(centred.node, permuted->permutation)),
+            sum_of_squares(graph, centred).node};
   }
   const Term centred = deviations(graph, x);
   return {centred, sum_of_squares(graph, centred).node};
@@ -211,27 +206,6 @@ std::span<const ArrayFunction> array_functions() {
     return all;
   }();
   return functions;
-}
-
-std::vector<FunctionManual> function_manuals() {
-  std::vector<FunctionManual> manuals;
-  for (const Function& f : item_functions()) {
-    if (f.has(Function::callable)) manuals.push_back({f.name, f.parameters, f.summary});
-  }
-  for (const ArrayFunction& f : array_functions()) {
-    if (!f.summary.empty()) manuals.push_back({f.name, f.parameters, f.summary});
-  }
-  manuals.insert(
-      manuals.end(),
-      {{"each", "t, n, formula", "The formula for t = 0..n-1; it may read its earlier items."},
-       {"cdf", "D, x", "The probability that distribution D gives at most x."},
-       {"icdf", "D, u", "The least x at which cdf(D, x) reaches u."},
-       {"table", "file, missing=, decimal=, delimiter=, header=, text=",
-        "A CSV file, whose columns are d.name or d[\"any name\"]."},
-       {"matrix", "file, labels=, missing=, decimal=, delimiter=, header=, text=",
-        "The numeric columns of a CSV file or a table."},
-       {"dataset", "file, path", "An array in an HDF5 file."}});
-  return manuals;
 }
 
 }  // namespace tombola

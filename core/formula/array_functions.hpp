@@ -34,13 +34,4 @@ Term sum_of(Graph& graph, const Term& x);
 Term deviations(Graph& graph, const Term& x);
 Term matrix_product(Lowering& lowering, const Term& a, const Term& b, const Position& position);
 
-struct FunctionManual {
-  std::string name;
-  std::string parameters;
-  std::string summary;
-};
-
-/// Of everything in the language that users can call.
-std::vector<FunctionManual> function_manuals();
-
 }  // namespace tombola

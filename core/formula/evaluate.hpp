@@ -19,8 +19,4 @@ SharedValue evaluate(const Graph& graph, NodeId id, const Given& given);
 /// random is NaN.
 std::vector<bool> constant_items(const Graph& graph, NodeId id);
 
-/// For each item, how far rounding alone might move it: several times the furthest it moves when
-/// the data and every intermediate value are disturbed by an ulp or two of the model's precision.
-std::vector<double> rounding_reach(const Graph& graph, NodeId id, const Given& given);
-
 }  // namespace tombola

@@ -56,9 +56,7 @@ NodeId sorted_items(Graph& graph, const Term& x) {
 
 /// Data are sorted once, on the host. What is selected of them is then counted off in that order.
 NodeId median_of_selected_data(Graph& graph, const Term& x, NodeId mask) {
-  const Shape shape = graph[x.node].shape;
-  const NodeId order =
-      graph.add({.op = Op::order, .arguments = {x.node}, .shape = shape, .wide = true});
+  const NodeId order = graph.order(x.node);
   const NodeId so_far = running(graph, {graph.gather(mask, order)}, "+").node;
   const NodeId count = length_of(graph, x);
   const NodeId half = graph.map("*", {count, graph.literal(0.5)});
@@ -74,8 +72,7 @@ NodeId median_of_selected_data(Graph& graph, const Term& x, NodeId mask) {
 
 /// Whether it is a vector of data with no NaN.
 bool is_plain_data(const Node& node) {
-  return node.constant() && node.shape.rank == 1 && node.shape.rows > 0 &&
-         std::ranges::none_of(node.value->items, [](double x) { return std::isnan(x); });
+  return node.constant() && node.shape.rank == 1 && node.shape.rows > 0 && !has_nan(*node.value);
 }
 
 Term median_of(Graph& graph, const Term& x) {
@@ -104,18 +101,13 @@ Term order_of(Graph& graph, const Term& x) {
   Term result = compacted(graph, x);
   const NodeId keys = with_identity(graph, result, "minimum");
   result.axes[0].labels = nullptr;
-  return result.with(
-      graph.add({.op = Op::order, .arguments = {keys}, .shape = graph[keys].shape, .wide = true}));
+  return result.with(graph.order(keys));
 }
 
 Term rank_of(Graph& graph, const Term& x) {
   // Data keep their ranks when they are permuted.
-  if (const Node& node = graph[x.node]; node.op == Op::gather && !x.is_selection() &&
-                                        graph.permutations.contains(node.arguments[1]) &&
-                                        graph[node.arguments[0]].constant() &&
-                                        graph[node.arguments[0]].shape == node.shape) {
-    return x.with(graph.gather(rank_of(graph, {node.arguments[0]}).node, node.arguments[1]));
-  }
+  if (const auto permuted = graph.as_permuted_data(x.node); permuted && !x.is_selection())
+    return x.with(graph.gather(rank_of(graph, {permuted->data}).node, permuted->permutation));
   const NodeId sorted = sorted_items(graph, x);
   const NodeId last =
       graph.map("minimum", {graph.search(sorted, x.node, false), length_of(graph, x)});

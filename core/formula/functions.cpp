@@ -38,8 +38,10 @@ double host_single_below(double x) {
 
 bool names_item(X x) { return x[0] >= 0 && x[0] < x[1] && std::floor(x[0]) == x[0]; }
 
-Function from_library(const std::string& name, double (*f)(double), int cost, const char* summary) {
-  return {name, "x", name + "({0})", [f](X x) { return f(x[0]); }, cost, callable, summary};
+Function from_library(const std::string& name, double (*f)(double), int cost, const char* summary,
+                      unsigned traits = none) {
+  return {name,   "x", name + "({0})", [f](X x) { return f(x[0]); }, cost, callable | traits,
+          summary};
 }
 
 std::vector<Function> operators() {
@@ -52,7 +54,7 @@ std::vector<Function> operators() {
       {"//", "a, b", "floor_divide({0}, {1})", [](X x) { return host_floor_divide(x[0], x[1]); },
        14, keeps_whole | discrete},
       {"%", "a, b", "modulo({0}, {1})", [](X x) { return host_modulo(x[0], x[1]); }, 16,
-       keeps_whole},
+       keeps_whole | jumps},
       {"^", "a, b", "power({0}, {1})", [](X x) { return unless_nan(x, 2, std::pow(x[0], x[1])); },
        120, keeps_whole},
       {"<", "a, b", "less({0}, {1})", [](X x) { return truth(x, 2, x[0] < x[1]); }, 1, gives_truth},
@@ -113,14 +115,14 @@ std::vector<Function> callable_functions() {
       from_library("exp", std::exp, 22, "e to the power x."),
       from_library("expm1", std::expm1, 60, "exp(x) - 1, accurate for small x."),
       from_library("log", std::log, 28, "The natural logarithm."),
-      from_library("log1p", std::log1p, 60, "log(1 + x), accurate for small x."),
+      from_library("log1p", std::log1p, 60, "log(1 + x), accurate for small x.", ends_at_one),
       from_library("log2", std::log2, 60, "The logarithm to base 2."),
       from_library("log10", std::log10, 60, "The logarithm to base 10."),
       from_library("sin", std::sin, 60, "The sine of x radians."),
       from_library("cos", std::cos, 60, "The cosine of x radians."),
       from_library("tan", std::tan, 80, "The tangent of x radians."),
-      from_library("asin", std::asin, 80, "The inverse sine, in radians."),
-      from_library("acos", std::acos, 80, "The inverse cosine, in radians."),
+      from_library("asin", std::asin, 80, "The inverse sine, in radians.", ends_at_one),
+      from_library("acos", std::acos, 80, "The inverse cosine, in radians.", ends_at_one),
       from_library("atan", std::atan, 80, "The inverse tangent, in radians."),
       from_library("sinh", std::sinh, 150, "The hyperbolic sine."),
       from_library("cosh", std::cosh, 150, "The hyperbolic cosine."),
@@ -129,7 +131,7 @@ std::vector<Function> callable_functions() {
       from_library("erfc", std::erfc, 150, "1 - erf(x), accurate for large x."),
       from_library("lgamma", std::lgamma, 300, "The logarithm of the gamma function's size."),
       from_library("normcdf", normcdf<double>, 150, "The standard normal distribution function."),
-      from_library("norminv", norminv<double>, 45, "The inverse of normcdf."),
+      from_library("norminv", norminv<double>, 45, "The inverse of normcdf.", ends_at_one),
       {"atan2", "y, x", "atan2({0}, {1})", [](X x) { return std::atan2(x[0], x[1]); }, 100,
        callable, "The angle of the point (x, y), in radians."},
       {"hypot", "x, y", "hypotenuse({0}, {1})",

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/formula/call_shape.hpp"
 #include "core/formula/value.hpp"
 
 namespace tombola {
@@ -25,6 +26,10 @@ struct Function {
     always_wide = 32,
     /// Scalar C++, which a CPU calls for one lane at a time.
     by_lane = 64,
+    /// Its result jumps, though it is subject to rounding.
+    jumps = 128,
+    /// Its domain ends at 1 or -1, so rounding can take an argument outside it.
+    ends_at_one = 256,
   };
 
   std::string name;
@@ -40,12 +45,8 @@ struct Function {
   /// For a plugin's function: where it is defined.
   std::string header;
   /// If it takes arrays, has several results or draws random numbers, `code` is its name alone.
-  /// It takes a number for each 'n' and a vector for each 'v', and writes results of these lengths,
-  /// 0 for a number; with none, it returns a number. `host_call` gives them one after another.
-  std::string takes;
-  /// How many arguments come after the results.
-  std::size_t after_results = 0;
-  std::vector<i64> result_sizes;
+  /// `host_call` gives the results one after another.
+  CallShape shape;
   std::function<std::vector<double>(std::span<const SharedValue>)> host_call;
 
   bool has(unsigned trait) const { return (traits & trait) == trait; }

@@ -1,11 +1,12 @@
 #include "core/formula/graph.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "core/formula/evaluate.hpp"
-#include "core/support/error.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {
@@ -31,10 +32,6 @@ std::vector<i64> identity_of(const Node& node) {
   return key;
 }
 
-bool has_nan(const Value& value) {
-  return std::ranges::any_of(value.items, [](double x) { return std::isnan(x); });
-}
-
 void check_size(const Shape& shape, double limit) {
   if (static_cast<double>(shape.rows) * static_cast<double>(shape.columns) <= limit) return;
   throw BadSize{fmt::format("{} is too large: an array may hold {} items", shape.described(),
@@ -42,20 +39,6 @@ void check_size(const Shape& shape, double limit) {
 }
 
 }  // namespace
-
-std::string Shape::described() const {
-  if (rank == 0) return "a single value";
-  if (rank == 1) return "a vector of " + with_commas(rows);
-  return fmt::format("a {} by {} matrix", with_commas(rows), with_commas(columns));
-}
-
-std::optional<Shape> broadcast_shape(Shape a, Shape b) {
-  if (a.rank < b.rank) std::swap(a, b);
-  if (a.rank == 2 && b.rank == 1) b = Shape::matrix(1, b.rows);
-  const auto fits = [](i64 x, i64 y) { return x == y || x == 1 || y == 1; };
-  if (!fits(a.rows, b.rows) || !fits(a.columns, b.columns)) return std::nullopt;
-  return Shape{a.rank, a.rows == 1 ? b.rows : a.rows, a.columns == 1 ? b.columns : a.columns};
-}
 
 void Graph::inherit(Node& node) const {
   const bool in_loop = node.op == Op::step || node.op == Op::history || node.op == Op::lag;
@@ -288,58 +271,6 @@ NodeId Graph::stack(std::vector<NodeId> items) {
   return add(std::move(node));
 }
 
-/// x @ C @ x needs only half the terms, once C's two triangles are added together.
-std::optional<NodeId> Graph::quadratic_form(NodeId a, NodeId x) {
-  Node inner = nodes_[a];
-  if (inner.op != Op::product || inner.constant() || inner.detail != 0 || inner.arguments[1] != x ||
-      !nodes_[inner.arguments[0]].constant() || inner.shape.rank != 1 ||
-      inner.shape != nodes_[x].shape) {
-    return std::nullopt;
-  }
-  const NodeId matrix = inner.arguments[0];
-  const NodeId columns = counting(inner.shape.rows);
-  const NodeId diagonal = map("where", {map("==", {column(columns), columns}), matrix, literal(0)});
-  inner.arguments[0] = map("where", {map("<", {column(columns), columns}),
-                                     map("+", {matrix, transpose(matrix)}), diagonal});
-  inner.detail = 1;
-  return product(add(std::move(inner)), x);
-}
-
-NodeId Graph::product(NodeId a, NodeId b) {
-  const Shape left = nodes_[a].shape;
-  const Shape right = nodes_[b].shape;
-  // A constant factor moves into the data that it is multiplied with, where the host applies it.
-  for (const NodeId side : {a, b}) {
-    const Node& scaled = nodes_[side];
-    if (scaled.constant() || (!scaled.is_map("/") && !scaled.is_map("*"))) continue;
-    const Node& factor = nodes_[scaled.arguments[1]];
-    if (!factor.constant() || factor.shape.rank != 0 || !std::isnormal(factor.value->items[0]))
-      continue;
-    const NodeId other = side == a ? b : a;
-    if (nodes_[other].constant()) {
-      const NodeId moved = map(*scaled.function, {other, scaled.arguments[1]});
-      return side == a ? product(scaled.arguments[0], moved) : product(moved, scaled.arguments[0]);
-    }
-    const Node& inner = nodes_[other];
-    if (side == b && inner.op == Op::product && inner.detail == 0 &&
-        nodes_[inner.arguments[0]].constant()) {
-      const NodeId moved = map(*scaled.function, {inner.arguments[0], scaled.arguments[1]});
-      return product(product(moved, inner.arguments[1]), scaled.arguments[0]);
-    }
-  }
-  if (const std::optional<NodeId> form = quadratic_form(a, b)) return *form;
-  // Kernels read a row of a constant matrix faster than a column.
-  if (left.rank == 1 && right.rank == 2 && nodes_[b].constant()) return product(transpose(b), a);
-  Shape shape = left.rank == 2 ? Shape::vector(left.rows) : Shape();
-  if (right.rank == 2) {
-    shape = left.rank == 2 ? Shape::matrix(left.rows, right.columns) : right.row();
-  }
-  return add({.op = Op::product,
-              .arguments = {a, b},
-              .shape = shape,
-              .wide = nodes_[a].wide && nodes_[b].wide});
-}
-
 NodeId Graph::rescue(NodeId condition, NodeId slow, NodeId fast) {
   const Shape results = broadcast_shape(nodes_[slow].shape, nodes_[fast].shape).value();
   return add({.op = Op::rescue,
@@ -352,12 +283,25 @@ NodeId Graph::sort(NodeId x) {
   return add({.op = Op::sort, .arguments = {x}, .shape = nodes_[x].shape, .wide = nodes_[x].wide});
 }
 
+NodeId Graph::order(NodeId x) {
+  return add({.op = Op::order, .arguments = {x}, .shape = nodes_[x].shape, .wide = true});
+}
+
 NodeId Graph::search(NodeId sorted, NodeId x, bool strictly) {
   return add({.op = Op::search,
               .arguments = {sorted, x},
               .shape = nodes_[x].shape,
               .detail = strictly ? 1 : 0,
               .wide = true});
+}
+
+std::optional<Graph::PermutedData> Graph::as_permuted_data(NodeId x) {
+  const Node& node = nodes_[x];
+  const NodeId permutation = node.op == Op::gather ? node.arguments[1] : x;
+  if (!permutations.contains(permutation) || node.shape.rows > most_items) return std::nullopt;
+  const NodeId items = node.op == Op::gather ? node.arguments[0] : counting(node.shape.rows);
+  if (!nodes_[items].constant() || nodes_[items].shape != node.shape) return std::nullopt;
+  return PermutedData{items, permutation};
 }
 
 NodeId Graph::narrow(NodeId x) { return single_precision_ ? map("narrow", {x}) : x; }

@@ -139,9 +139,17 @@ class Graph {
   NodeId product(NodeId a, NodeId b);
   NodeId rescue(NodeId condition, NodeId slow, NodeId fast);
   NodeId sort(NodeId x);
+  NodeId order(NodeId x);
   NodeId search(NodeId sorted, NodeId x, bool strictly);
   /// To the model's precision.
   NodeId narrow(NodeId x);
+
+  struct PermutedData {
+    NodeId data;
+    NodeId permutation;
+  };
+  /// If `x` is all the items or rows of a constant, in an order that is drawn.
+  std::optional<PermutedData> as_permuted_data(NodeId x);
 
   /// `root` with some nodes replaced by others of the same shape.
   NodeId substitute(NodeId root, std::map<NodeId, NodeId> replacements);
@@ -189,8 +197,5 @@ class Graph {
   int loop_count_ = 0;
   int widened_ = 0;
 };
-
-/// As numpy broadcasts; nothing if the shapes do not fit.
-std::optional<Shape> broadcast_shape(Shape a, Shape b);
 
 }  // namespace tombola

@@ -68,8 +68,7 @@ Term by_mask(Lowering& lowering, const Term& x, const Term& mask, const Position
   }
   const Axis axis = lowering.pair_axes(x, 0, mask, 0, position);
   const SharedValue& known = graph[mask.node].value;
-  if (known && !axis.mask &&
-      std::ranges::none_of(known->items, [](double v) { return std::isnan(v); })) {
+  if (known && !axis.mask && !has_nan(*known)) {
     std::vector<double> positions;
     for (std::size_t i = 0; i < known->items.size(); ++i) {
       if (known->items[i] != 0) positions.push_back(static_cast<double>(i));
@@ -188,8 +187,7 @@ Term compacted(Graph& graph, const Term& x) {
   const std::optional<NodeId>& mask = x.axes[0].mask;
   if (!mask) return x;
   const Shape shape = graph[*mask].shape;
-  const NodeId order = graph.add(
-      {.op = Op::order, .arguments = {graph.map("not", {*mask})}, .shape = shape, .wide = true});
+  const NodeId order = graph.order(graph.map("not", {*mask}));
   Term result = x.with(graph.checked_gather(x.node, order));
   result.axes[0] = {nullptr, leading(graph, shape.rows, length_of(graph, x))};
   return result;

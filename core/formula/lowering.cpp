@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "core/formula/array_functions.hpp"
+#include "core/formula/manuals.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {

@@ -104,13 +104,11 @@ Term distinct_weights(Lowering& lowering, const Arguments& arguments) {
   return {graph.product(members, weights)};
 }
 
-ArrayFunction factor(const std::string& name, Factoring how) {
-  return array_function(name, "C", "", [how](Lowering& lowering, const Arguments& arguments) {
-    const Term c = lowering.constant(arguments["C"], "a covariance matrix");
-    const Value f = covariance_factor(*lowering.node(c).value, how, "the covariance matrix",
-                                      arguments.call().position);
-    return Term{lowering.graph().data(f), {c.axes[0], {}}};
-  });
+Term principal_factor_of(Lowering& lowering, const Arguments& arguments) {
+  const Term c = lowering.constant(arguments["C"], "a covariance matrix");
+  const Value f = covariance_factor(*lowering.node(c).value, Factoring::principal,
+                                    "the covariance matrix", arguments.call().position);
+  return {lowering.graph().data(f), {c.axes[0], {}}};
 }
 
 }  // namespace
@@ -123,8 +121,7 @@ std::vector<ArrayFunction> manifest_functions() {
           array_function("item", "v, i", "", item),
           array_function("distinct", "v", "", distinct),
           array_function("distinct_weights", "v, w", "", distinct_weights),
-          factor("triangular_factor", Factoring::triangular),
-          factor("principal_factor", Factoring::principal)};
+          array_function("principal_factor", "C", "", principal_factor_of)};
 }
 
 }  // namespace tombola

@@ -17,8 +17,7 @@ enum class Bears {
 /// Whether a relative change in an argument can become a change of sign, or leave a domain that
 /// ends at 1.
 bool magnifies(const Graph& graph, const Node& node, Bears bears) {
-  if (node.is_map("asin") || node.is_map("acos") || node.is_map("log1p") || node.is_map("norminv"))
-    return true;
+  if (node.op == Op::map && node.function->has(Function::ends_at_one)) return true;
   const auto is_negative = [&](NodeId id) {
     const SharedValue& value = graph[id].value;
     return graph[id].is_map("negative") ||
@@ -33,9 +32,10 @@ Bears passed_to(const Node& node, std::size_t argument) {
   const bool chooses = argument == 0 && (node.op == Op::rescue || node.is_map("where"));
   const bool indexes = argument == 1 && node.op == Op::gather;
   const bool jumps = node.op == Op::order || node.op == Op::search || node.op == Op::call ||
-                     node.op == Op::each || node.is_map("%") ||
+                     node.op == Op::each ||
                      (node.op == Op::map &&
-                      (node.function->has(Function::discrete) || !node.function->header.empty()));
+                      (node.function->has(Function::discrete) ||
+                       node.function->has(Function::jumps) || !node.function->header.empty()));
   if (chooses || indexes || jumps) return Bears::none;
   const bool has_domain =
       node.op == Op::map && (!node.function->has(Function::keeps_whole) || node.is_map("^"));

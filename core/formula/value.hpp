@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,11 +23,14 @@ struct Shape {
   i64 size() const { return rows * columns; }
   /// The shape of one item along the first axis.
   Shape row() const { return rank == 2 ? vector(columns) : Shape(); }
-  /// "a number", "a vector of 3", "a 3 by 4 matrix"
+  /// "a single value", "a vector of 3", "a 3 by 4 matrix"
   std::string described() const;
 
   auto operator<=>(const Shape&) const = default;
 };
+
+/// As numpy broadcasts; nothing if the shapes do not fit.
+std::optional<Shape> broadcast_shape(Shape a, Shape b);
 
 /// Items row by row. A truth value is 0, 1 or NaN, and a text is its code.
 struct Value {
@@ -34,6 +38,8 @@ struct Value {
   std::vector<double> items;
 };
 using SharedValue = std::shared_ptr<const Value>;
+
+bool has_nan(const Value& value);
 
 /// The most items that an array held in memory may have.
 #if defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)

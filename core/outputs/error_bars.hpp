@@ -20,8 +20,8 @@ Estimate with_error(const Evidence& evidence, double value, double std_error, u6
 /// The standard error of a sum of independent shares whose expected values are zero.
 double error_of_shares(const std::vector<long double>& shares);
 
-/// How many samples each replicate used, and how many of them were hits. With weights, the
-/// probability of each.
+/// How many samples each replicate used, and how many of them were hits. With weights, also the
+/// hits' share of the probability.
 struct HitCounts {
   std::vector<u64> used;
   std::vector<u64> hits;

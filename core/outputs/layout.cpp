@@ -1,7 +1,6 @@
 #include "core/outputs/layout.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "core/outputs/ranking_kernel.hpp"

@@ -53,7 +53,6 @@ struct Wiring {
 /// Zeroed words. Pages that are never written cost no memory.
 class Words {
  public:
-  Words() = default;
   explicit Words(u64 count);
 
   u64* data() const { return words_.get(); }

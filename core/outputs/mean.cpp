@@ -5,7 +5,6 @@
 #include "core/outputs/archive.hpp"
 #include "core/outputs/catalogue.hpp"
 #include "core/outputs/moments.hpp"
-#include "core/support/text.hpp"
 
 namespace tombola {
 namespace {

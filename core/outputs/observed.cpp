@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/formula/evaluate.hpp"
+#include "core/formula/rounding.hpp"
 #include "core/plan/plan.hpp"
 #include "core/support/text.hpp"
 
@@ -31,9 +31,7 @@ Inputs inputs_of(const Plan& plan, NodeId x) {
     const bool in_order = setup != nullptr && setup->fast.observed_in_order;
     inputs.too_large = inputs.too_large || node.shape.size() > most_items;
     if (inputs.too_large || (!listed && !in_order)) {
-      const auto owns = [&](const Variable& input) {
-        return std::ranges::count(input.sources, id) > 0;
-      };
+      const auto owns = [&](const Variable& input) { return input.source == id; };
       const auto input = std::ranges::find_if(plan.variables, owns);
       inputs.unobserved = input != plan.variables.end() ? input->name : node.function->name;
     }

@@ -6,7 +6,6 @@
 #include "core/outputs/catalogue.hpp"
 #include "core/outputs/ranking_kernel.hpp"
 #include "core/plan/plan.hpp"
-#include "core/support/text.hpp"
 
 namespace tombola {
 namespace {

@@ -13,27 +13,6 @@ constexpr i64 most_output_items = 1 << 24;
 
 }  // namespace
 
-u64 Evidence::count(i64 item, int k) const {
-  u64 total = 0;
-  for (std::size_t r = 0; r < own.size(); ++r) total += count(item, k, r);
-  return total;
-}
-
-long double Evidence::sum(i64 item, int k, std::size_t replicate) const {
-  return exact_sum(own[replicate] + wiring->tally_items * wiring->counts +
-                   (item * wiring->sums + k) * sum_words);
-}
-
-long double Evidence::sum(i64 item, int k) const {
-  long double total = 0;
-  for (std::size_t r = 0; r < own.size(); ++r) total += sum(item, k, r);
-  return total;
-}
-
-const u64* Evidence::rest(std::size_t replicate) const {
-  return own[replicate] + wiring->tally_items * (wiring->counts + i64{wiring->sums} * sum_words);
-}
-
 Term Request::values(const std::string& parameter) const {
   Term term = lowering.numbers(arguments[parameter]);
   if (term.is_selection()) lowering.whole_array(arguments[parameter], "an output");

@@ -3,47 +3,12 @@
 
 #include "core/formula/arguments.hpp"
 #include "core/formula/lowering.hpp"
-#include "core/outputs/layout.hpp"
-#include "core/outputs/result.hpp"
-#include "core/plugin/setup.hpp"
+#include "core/outputs/evidence.hpp"
 
 namespace tombola {
 
 class Archive;
 struct Plan;
-
-/// A matrix for each node, with a row for each sample.
-using Recording = std::vector<Value>;
-
-/// One reducer's words, and how they came about.
-struct Evidence {
-  const Wiring* wiring;
-  /// After the first invalid sample.
-  const u64* pooled;
-  /// Each replicate's words.
-  std::vector<const u64*> own;
-  Points points;
-  /// Whether this is part of an enumeration, and so no sample of it.
-  bool partial;
-  /// The samples done, which are consecutive.
-  u64 first_sample;
-  u64 samples;
-  /// Computes nodes again for some consecutive samples. Empty if only estimates are wanted.
-  std::function<Recording(const std::vector<NodeId>& nodes, u64 first, u64 count)> replay;
-  /// When merging there is no replay, but the shards' own results, in order.
-  std::vector<const Result*> shards;
-
-  /// Count or sum `k` of an item of the tally, in one replicate or in all.
-  u64 count(i64 item, int k, std::size_t replicate) const {
-    return own[replicate][item * wiring->counts + k];
-  }
-  u64 count(i64 item, int k) const;
-  long double sum(i64 item, int k, std::size_t replicate) const;
-  long double sum(i64 item, int k) const;
-  /// A replicate's words after the tally.
-  const u64* rest(std::size_t replicate) const;
-  bool has_replicates() const { return points == Points::scrambled && own.size() > 1; }
-};
 
 /// For each variable and item, the finite values that the pilot saw where the condition held,
 /// ascending. If it never held, those that it saw anywhere.

@@ -1,8 +1,6 @@
 // Sobol indices. A sample is two independent points A and B, and for each factor the point that is
 // A with that factor from B. With a and b the model at A and B, and d its change at the mixed
 // point, the first-order index is E[b d]/V (Saltelli et al. 2010) and the total E[d^2]/2V (Jansen).
-#include <algorithm>
-#include <cmath>
 
 #include "core/outputs/archive.hpp"
 #include "core/outputs/catalogue.hpp"
@@ -40,7 +38,7 @@ class Sensitivity : public MomentReducer {
     for (const Variable* const input : inputs) {
       const NodeId a = input->independent.value();
       const Shape own = graph[a].shape;
-      at_b[a] = graph.substitute(a, {{input->sources[0], second_point(request.plan, *input)}});
+      at_b[a] = graph.substitute(a, {{input->source, second_point(request.plan, *input)}});
       const NodeId numbers =
           graph.map("+", {graph.counting(own.size()), graph.literal(static_cast<double>(first))});
       mixed[a] =
@@ -70,8 +68,8 @@ class Sensitivity : public MomentReducer {
  private:
   /// All sensitivities of a run share one point B.
   static NodeId second_point(Plan& plan, const Variable& input) {
-    const auto [found, added] = plan.second_points.emplace(input.sources[0], 0);
-    if (added) found->second = plan.more_coordinates(plan.graph[input.sources[0]].shape);
+    const auto [found, added] = plan.second_points.emplace(input.source, 0);
+    if (added) found->second = plan.more_coordinates(plan.graph[input.source].shape);
     return found->second;
   }
 
@@ -85,7 +83,7 @@ class Sensitivity : public MomentReducer {
     std::vector<const Variable*> inputs;
     for (const Variable& input : request.plan.variables) {
       if (input.section != Variable::Section::inputs) continue;
-      const bool is_read = sources.erase(input.sources[0]) > 0;
+      const bool is_read = sources.erase(input.source) > 0;
       if (!input.independent) {
         if (!is_read) continue;
         fail(position,

@@ -3,13 +3,15 @@
 #include <algorithm>
 
 #include "core/config/dataset.hpp"
+#include "core/formula/manuals.hpp"
+#include "core/support/encoding.hpp"
+#include "core/support/hash.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {
 namespace {
 
 constexpr std::size_t largest_table = 1 << 30;
-constexpr std::string_view table_options = "missing=, decimal=, delimiter=, header=, text=";
 
 std::vector<std::string> texts_of(Lowering& lowering, const Formula& formula,
                                   std::string_view what) {

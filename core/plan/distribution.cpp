@@ -67,8 +67,8 @@ void Distribution::truncate() {
                        : graph.map("where", {t.upper, graph.literal(0x1p-32), graph.literal(0)});
   const NodeId possible = graph.map("<", {least_mass, t.mass});
   if (graph[possible].constant()) {
-    const bool too_far = graph[least_mass].constant() &&
-                         std::ranges::count(graph[least_mass].value->items, 0x1p-32) > 0;
+    const SharedValue& upper = graph[t.upper].value;
+    const bool too_far = !knows_upper_tail && upper && std::ranges::count(upper->items, 1.0) > 0;
     call_.require(
         possible, (least != nullptr ? least : greatest)->position,
         fmt::format(
@@ -124,6 +124,9 @@ NodeId Distribution::drawn(NodeId u) {
   const NodeId tail =
       graph.map("minimum", {graph.map("+", {t.outside, graph.map("*", {share, t.mass})}),
                             graph.literal(largest_below_one)});
+  // A quantile may take a table, which is worth making only for a side that is used.
+  if (const SharedValue& upper = graph[t.upper].value; upper && upper->items.size() == 1)
+    return call_.checked(graph.map("clip", {quantile(tail, upper->items[0] != 0), t.low, t.high}));
   const NodeId from_below =
       graph.rescue(graph.map("not", {t.upper}), quantile(tail, false), graph.literal(0));
   const NodeId x = graph.rescue(t.upper, quantile(tail, true), from_below);

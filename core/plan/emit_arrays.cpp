@@ -192,10 +192,10 @@ Code Emitter::called(NodeId id) {
   for (std::size_t k = 0; k < node.arguments.size(); ++k) {
     const NodeId argument = node.arguments[k];
     const Node& given = (*graph_)[argument];
-    if (function.takes[k] == 'n' || (given.shape.rank == 0 && !given.constant())) {
+    if (function.shape.takes[k] == 'n' || (given.shape.rank == 0 && !given.constant())) {
       const Code code = item(argument, origin());
       const Code number = define(Type::wide, as(code, Type::wide), {code}, 0);
-      parts.push_back(function.takes[k] == 'n'
+      parts.push_back(function.shape.takes[k] == 'n'
                           ? fmt::format("lane_of({}, lane)", number.text)
                           : fmt::format("Vector(lane_start(&{}, lane), 1)", number.text));
     } else if (given.constant()) {
@@ -209,15 +209,10 @@ Code Emitter::called(NodeId id) {
       must_store_.insert(argument);
     }
   }
-  i64 start = 0;
-  for (const i64 size : function.result_sizes) {
-    const std::string first = fmt::format("lane_start({} + {}, lane)", results.text, start);
-    parts.insert(parts.end() - std::min(function.after_results, parts.size()),
-                 fmt::format("{}({})", size == 0 ? "NumberResult" : "Items<double>", first));
-    start += std::max<i64>(size, 1);
-  }
+  function.shape.insert_results(
+      parts, [&](i64 i) { return fmt::format("lane_start({} + {}, lane)", results.text, i); });
   std::string call = fmt::format("{}({})", function.code, joined(parts));
-  if (function.result_sizes.empty())
+  if (function.shape.result_sizes.empty())
     call = fmt::format("*lane_start({}, lane) = {}", results.text, call);
   Scope& scope = *results.scope;
   scope.add(results.stage, declare_array("Wide", results.text, node.shape.rows, sizeof(double)));

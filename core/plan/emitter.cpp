@@ -221,7 +221,7 @@ Code Emitter::constant_item(NodeId id, const Place& place) {
                 {at}, 4);
   }
   at.type = Type::wide;
-  if (node.truth && std::ranges::none_of(items, [](double x) { return std::isnan(x); })) {
+  if (node.truth && !has_nan(*node.value)) {
     at.text = fmt::format("known({} != Wide(0.0))", at.text);
     at.type = Type::truth;
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/formula/algebra.hpp"
 #include "core/kernel/enumerate.hpp"
 #include "core/plan/distribution.hpp"
 #include "core/plugin/built_in.hpp"
@@ -14,17 +13,6 @@ namespace tombola {
 namespace {
 
 constexpr i64 most_dimensions = 1 << 26;
-
-std::size_t input_named(const Experiment& experiment, const Named& name) {
-  std::vector<std::string> names;
-  for (const Entry& input : experiment.inputs) names.push_back(input.name);
-  const auto found = std::ranges::find(names, name.name);
-  if (found == names.end()) {
-    fail(name.position, "'{}' is not an input{}", printable(name.name),
-         suggestion(name.name, names, "inputs"));
-  }
-  return found - names.begin();
-}
 
 NodeId total(Graph& graph, NodeId x) {
   const Graph::Widened widened(graph);
@@ -39,67 +27,15 @@ Formula as_call(Formula formula) {
 }
 
 Inputs::Inputs(Planning& planning)
-    : planning_(&planning), plan_(planning.plan), dimensions_(plan_->experiment.inputs.size()) {
-  std::set<std::size_t> named;
-  for (const Correlation& correlation : plan_->experiment.correlations) {
-    if (plan_->enumerates())
-      fail(correlation.first.position, "correlated inputs cannot be enumerated");
-    named.insert(input_named(plan_->experiment, correlation.first));
-    named.insert(input_named(plan_->experiment, correlation.second));
-  }
-  correlated_.assign(named.begin(), named.end());
-}
-
-std::map<std::string, std::set<std::string>> Inputs::correlation_reads() const {
-  std::set<std::string> names;
-  for (const Correlation& correlation : plan_->experiment.correlations)
-    collect_names(correlation.rho, names);
-  std::map<std::string, std::set<std::string>> reads;
-  for (const std::size_t index : correlated_) reads[plan_->experiment.inputs[index].name] = names;
-  return reads;
-}
+    : planning_(&planning),
+      plan_(planning.plan),
+      dimensions_(plan_->experiment.inputs.size()),
+      correlations_(planning) {}
 
 NodeId Inputs::coordinates(std::size_t index, Shape shape) {
   dimensions_[index] = shape.size();
   return plan_->graph.add(
       {.op = Op::coordinates, .shape = shape, .detail = static_cast<i64>(index), .wide = true});
-}
-
-NodeId Inputs::correlated_coordinate(std::size_t index) {
-  Graph& graph = plan_->graph;
-  const auto n = static_cast<i64>(correlated_.size());
-  const auto place = [&](std::size_t input) {
-    return std::ranges::find(correlated_, input) - correlated_.begin();
-  };
-  if (!copula_) {
-    Value matrix{Shape::matrix(n, n), std::vector<double>(n * n, NAN)};
-    for (const Correlation& one : plan_->experiment.correlations) {
-      const i64 i = place(input_named(plan_->experiment, one.first));
-      const i64 j = place(input_named(plan_->experiment, one.second));
-      const Term rho = planning_->lowering->constant(one.rho, "a correlation");
-      const double r =
-          graph[rho.node].shape.rank == 0 && !rho.is_text() ? graph[rho.node].value->items[0] : NAN;
-      if (!(std::fabs(r) <= 1))
-        fail(one.rho.position, "a correlation must be a number from -1 to 1");
-      if (i == j) fail(one.second.position, "an input cannot be correlated with itself");
-      if (!std::isnan(matrix.items[i * n + j]))
-        fail(one.first.position, "this pair is given twice");
-      matrix.items[i * n + j] = matrix.items[j * n + i] = r;
-    }
-    for (i64 at = 0; at < n * n; ++at) {
-      if (std::isnan(matrix.items[at])) matrix.items[at] = at % (n + 1) == 0 ? 1 : 0;
-    }
-    const NodeId factor =
-        graph.data(covariance_factor(matrix, Factoring::triangular, "the matrix of correlations",
-                                     plan_->experiment.correlations[0].first.position));
-    const Graph::Widened widened(graph);
-    std::vector<NodeId> normals;
-    for (const std::size_t input : correlated_)
-      normals.push_back(graph.map("norminv", {coordinates(input, {})}));
-    const NodeId u = graph.map("normcdf", {graph.product(factor, graph.stack(normals))});
-    copula_ = graph.map("minimum", {u, graph.literal(largest_below_one)});
-  }
-  return graph.gather(*copula_, graph.literal(static_cast<double>(place(index))));
 }
 
 NodeId Inputs::add_arrangement(std::size_t index, Arrangement arrangement, Shape shape) {
@@ -159,14 +95,15 @@ void Inputs::lower_distribution(std::size_t index, const Plugin& plugin, const F
   Graph& graph = plan_->graph;
   Distribution distribution(*planning_, plugin, call);
   const Shape shape = distribution.shape();
-  const bool correlated = std::ranges::count(correlated_, index) > 0;
+  const bool correlated = correlations_.includes(index);
   if (correlated && shape.rank != 0) {
     fail(call.position, "'{}' is in correlations, so it must be a single number, not {}",
          variable.name, shape.described());
   }
-  variable.sources = {coordinates(index, shape)};
-  NodeId drawn =
-      distribution.drawn(correlated ? correlated_coordinate(index) : variable.sources[0]);
+  variable.source = coordinates(index, shape);
+  const auto independent = [&](std::size_t input) { return coordinates(input, {}); };
+  NodeId drawn = distribution.drawn(correlated ? correlations_.coordinate(index, independent)
+                                               : variable.source);
   if (!correlated && distribution.is_constant()) variable.independent = drawn;
 
   long double cases = 0;
@@ -184,7 +121,7 @@ void Inputs::lower_distribution(std::size_t index, const Plugin& plugin, const F
       const NodeId digits = add_digits(index, low, high, shape);
       const NodeId in_range = graph.map("is_index", {graph.map("-", {drawn, low}), choices});
       plan_->sampled_forms[digits] = graph.map("where", {in_range, drawn, low});
-      variable.sources = {digits};
+      variable.source = digits;
       drawn = distribution.call().checked(digits);
     }
   }
@@ -204,7 +141,7 @@ void Inputs::lower_distribution(std::size_t index, const Plugin& plugin, const F
 void Inputs::lower_array(std::size_t index, const Plugin& plugin, const Formula& call,
                          Variable& variable) {
   Graph& graph = plan_->graph;
-  if (std::ranges::count(correlated_, index) > 0) {
+  if (correlations_.includes(index)) {
     fail(call.position, "'{}' is in correlations, so it must have a scalar distribution",
          variable.name);
   }
@@ -235,13 +172,13 @@ void Inputs::lower_array(std::size_t index, const Plugin& plugin, const Formula&
 
   Bindings bindings;
   if (plugin.from == Plugin::From::bits) {
-    variable.sources = {add_arrangement(index, std::move(arrangement), shape)};
-    bindings["drawn"] = {variable.sources[0]};
+    variable.source = add_arrangement(index, std::move(arrangement), shape);
+    bindings["drawn"] = {variable.source};
   } else {
-    variable.sources = {coordinates(index, shape)};
-    bindings["u"] = {variable.sources[0]};
+    variable.source = coordinates(index, shape);
+    bindings["u"] = {variable.source};
     if (value.empty())
-      bindings["drawn"] = {bound.invoke_once("draw", variable.sources[0], {shape.rows}, 0)};
+      bindings["drawn"] = {bound.invoke_once("draw", variable.source, {shape.rows}, 0)};
   }
   variable.term = bound.formula(value.empty() ? "drawn" : value, bindings);
   if (plugin.from == Plugin::From::coordinates)

@@ -1,6 +1,7 @@
 // Turns the entries of `inputs` into coordinates and arrangements.
 #pragma once
 
+#include "core/plan/correlations.hpp"
 #include "core/plan/plugin_call.hpp"
 
 namespace tombola {
@@ -9,8 +10,7 @@ class Inputs {
  public:
   explicit Inputs(Planning& planning);
 
-  /// The names that inputs read through `correlations`.
-  std::map<std::string, std::set<std::string>> correlation_reads() const;
+  const Correlations& correlations() const { return correlations_; }
   /// Fills in the variable for input number `index` of the file.
   void lower(std::size_t index, Variable& variable);
   /// Once all are lowered: lays out the dimensions, and counts the cases.
@@ -22,7 +22,6 @@ class Inputs {
   void lower_array(std::size_t index, const Plugin& plugin, const Formula& call,
                    Variable& variable);
   NodeId coordinates(std::size_t index, Shape shape);
-  NodeId correlated_coordinate(std::size_t index);
   NodeId add_arrangement(std::size_t index, Arrangement arrangement, Shape shape);
   NodeId add_digits(std::size_t index, NodeId low, NodeId high, Shape shape);
   /// Notes an input's share in the number and the probability of cases.
@@ -33,9 +32,7 @@ class Inputs {
   Plan* plan_;
   std::vector<i64> dimensions_;
   std::map<std::size_t, Arrangement> arrangements_;
-  /// The inputs in `correlations`, and their correlated coordinates once made.
-  std::vector<std::size_t> correlated_;
-  std::optional<NodeId> copula_;
+  Correlations correlations_;
   long double cases_ = 1;
   double log_equal_weight_ = 0;
 };

@@ -5,6 +5,7 @@
 #include "core/outputs/catalogue.hpp"
 #include "core/plan/data_files.hpp"
 #include "core/plan/distribution.hpp"
+#include "core/plan/function_call.hpp"
 #include "core/plan/inputs.hpp"
 #include "core/plan/order.hpp"
 #include "core/plan/sampling.hpp"
@@ -97,7 +98,7 @@ class Planner : public Surroundings {
     const Experiment& experiment = plan_->experiment;
     std::vector<const Entry*> entries;
     std::vector<std::set<std::string>> reads;
-    std::map<std::string, std::set<std::string>> correlation_reads = inputs.correlation_reads();
+    std::map<std::string, std::set<std::string>> correlation_reads = inputs.correlations().reads();
     for (const auto& [section, list] : {std::pair(Section::data, &experiment.data),
                                         {Section::inputs, &experiment.inputs},
                                         {Section::model, &experiment.model}}) {

@@ -33,11 +33,11 @@ struct Variable : Named {
 
   Section section = Section::data;
   Term term;
-  /// For an input: the name of its plugin, and the random nodes that are its own.
+  /// For an input: the name of its plugin, and the random node that is its own.
   std::string plugin;
-  std::vector<NodeId> sources;
+  NodeId source = -1;
   /// For an input whose items are independent of each other and of all else: the node that holds
-  /// them, which is a function of `sources[0]` alone.
+  /// them, which is a function of `source` alone.
   std::optional<NodeId> independent;
 };
 

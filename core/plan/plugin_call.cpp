@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/support/text.hpp"
-#include "tombola/random.hpp"
 
 namespace tombola {
 namespace {
@@ -13,35 +12,7 @@ namespace {
 constexpr int scalar_cost = 300;
 constexpr int lanes_cost = 30;
 
-/// The results of a function, read as name.field.
-class Results : public Record {
- public:
-  explicit Results(std::vector<std::pair<std::string, Term>> fields) : fields_(std::move(fields)) {}
-
-  Term field(const std::string& name, const Position& position) override {
-    for (const auto& [own, term] : fields_) {
-      if (own == name) return term;
-    }
-    fail(position, "there is no result '{}'{}", name, suggestion(name, names(), "results"));
-  }
-  std::vector<std::string> names() const override {
-    std::vector<std::string> names;
-    names.reserve(fields_.size());
-    for (const auto& field : fields_) names.push_back(field.first);
-    return names;
-  }
-  std::string described() const override { return "a function's several results"; }
-
- private:
-  std::vector<std::pair<std::string, Term>> fields_;
-};
-
 }  // namespace
-
-u32 Planning::stream_of(const Formula& call) {
-  const auto taken = static_cast<u32>(plan->experiment.inputs.size() + streams.size());
-  return streams.emplace(call.serial, first_input_stream + taken).first->second;
-}
 
 PluginCall::PluginCall(Planning& planning, const Plugin& plugin, const Formula& call,
                        const std::vector<std::string>& more)
@@ -151,9 +122,7 @@ std::pair<std::vector<NodeId>, std::string> PluginCall::cpp_arguments() const {
   auto& [nodes, takes] = result;
   for (const std::string& text : plugin_->arguments) {
     nodes.push_back(formula(text).node);
-    const auto named = std::ranges::find(plugin_->parameters, text, &Parameter::name);
-    takes +=
-        named != plugin_->parameters.end() && named->type == Parameter::Type::vector ? 'v' : 'n';
+    takes += plugin_->takes_vector(text) ? 'v' : 'n';
   }
   if (!nodes.empty()) return result;
   for (const Parameter& parameter : plugin_->parameters) {
@@ -175,27 +144,24 @@ std::pair<std::vector<NodeId>, std::string> PluginCall::cpp_arguments() const {
 NodeId PluginCall::call_node(const std::string& name, std::vector<NodeId> arguments,
                              const std::string& takes, const std::vector<i64>& result_sizes,
                              u32 stream) {
-  i64 total = result_sizes.empty() ? 1 : 0;
-  for (const i64 size : result_sizes) total += std::max<i64>(size, 1);
   // An input's items come straight after its coordinates; a function's results come last.
   const std::size_t after_results =
       plugin_->kind == Plugin::Kind::input && !result_sizes.empty() ? takes.size() - 1 : 0;
+  const CallShape shape{takes, result_sizes, after_results};
+  const i64 total = shape.total();
   Function function{.name = plugin_->name + "." + name,
                     .code = plugin_->scope() + "::" + name,
                     .cost = scalar_cost + static_cast<int>(std::min<i64>(total, 1 << 20)),
                     .header = plugin_->header,
-                    .takes = takes,
-                    .after_results = after_results,
-                    .result_sizes = result_sizes};
-  function.host_call = [registry = planning_->plan->registry, plugin = plugin_, name, takes,
-                        result_sizes, after_results, total](std::span<const SharedValue> values) {
+                    .shape = shape};
+  function.host_call = [registry = planning_->plan->registry, plugin = plugin_, name,
+                        shape](std::span<const SharedValue> values) {
     std::vector<Vector> views;
     for (const SharedValue& value : values) {
       views.emplace_back(value->items.data(), value->shape.rows, value->shape.columns);
     }
-    std::vector<double> results(total);
-    registry->function(*plugin, name, takes, result_sizes, after_results)(views.data(),
-                                                                          results.data());
+    std::vector<double> results(shape.total());
+    registry->function(*plugin, name, shape)(views.data(), results.data());
     return results;
   };
   Graph& graph = planning_->graph();
@@ -226,7 +192,7 @@ NodeId PluginCall::invoke(const std::string& name, const std::vector<NodeId>& le
       const auto host = [registry = planning_->plan->registry, plugin = plugin_, name, takes,
                          entry = HostFunction(),
                          views = std::vector<Vector>(nodes.size())](const double* x) mutable {
-        if (entry == nullptr) entry = registry->function(*plugin, name, takes, {});
+        if (entry == nullptr) entry = registry->function(*plugin, name, {takes});
         for (std::size_t k = 0; k < views.size(); ++k) views[k] = {x + k, 1};
         double result = 0;
         entry(views.data(), &result);
@@ -341,35 +307,6 @@ Prepared PluginCall::prepare(Setup setup) {
       setup.fast.type.empty() ? prepared.scope : prepared.scope + "::" + setup.fast.type;
   prepared.setup = std::move(setup);
   return prepared;
-}
-
-Term call_function_plugin(Planning& planning, const Plugin& plugin, const Formula& call) {
-  Graph& graph = planning.graph();
-  PluginCall bound(planning, plugin, call);
-  if (plugin.random && planning.plan->enumerates()) {
-    fail(call.position, "{} draws random numbers, so its cases cannot be enumerated; use a sampler",
-         plugin.name);
-  }
-  if (plugin.results.empty()) {
-    return bound.spread().with(graph.narrow(bound.checked(bound.invoke("call", {}))));
-  }
-  std::vector<i64> sizes;
-  for (const auto& [name, size] : plugin.results) {
-    sizes.push_back(size.empty() ? 0 : bound.whole_formula(size, "the length of " + name));
-  }
-  const NodeId all =
-      bound.invoke_once("call", std::nullopt, sizes, plugin.random ? planning.stream_of(call) : 0);
-  std::vector<std::pair<std::string, Term>> fields;
-  i64 start = 0;
-  for (const i64 size : sizes) {
-    NodeId places = graph.literal(static_cast<double>(start));
-    if (size > 0) places = graph.map("+", {graph.counting(size), places});
-    fields.emplace_back(plugin.results[fields.size()].first,
-                        Term{graph.narrow(bound.checked(graph.gather(all, places)))});
-    start += std::max<i64>(size, 1);
-  }
-  if (fields.size() == 1) return fields[0].second;
-  return {.record = std::make_shared<Results>(std::move(fields))};
 }
 
 }  // namespace tombola

@@ -2,23 +2,9 @@
 #pragma once
 
 #include "core/formula/arguments.hpp"
-#include "core/formula/lowering.hpp"
-#include "core/plan/plan.hpp"
+#include "core/plan/planning.hpp"
 
 namespace tombola {
-
-/// What the parts of the planner share.
-struct Planning {
-  Plan* plan;
-  Lowering* lowering;
-  /// Plugins' functions, so that equal calls are one node.
-  std::map<std::string, const Function*> functions;
-  /// The random functions' streams, by the serial of the call.
-  std::map<u64, u32> streams;
-
-  Graph& graph() const { return plan->graph; }
-  u32 stream_of(const Formula& call);
-};
 
 class PluginCall {
  public:
@@ -68,8 +54,5 @@ class PluginCall {
   Term spread_;
   std::optional<NodeId> valid_;
 };
-
-/// A formula's call of a function plugin.
-Term call_function_plugin(Planning& planning, const Plugin& plugin, const Formula& call);
 
 }  // namespace tombola

@@ -31,11 +31,7 @@ Sampling::Sampling(Planning& planning) : planning_(&planning), plan_(planning.pl
          suggestion(call_.text, plan_->registry->names(Plugin::Kind::sampler), "samplers"));
   }
   plan_->sampler_plugin = plugin;
-  const std::map<std::string, Points> kinds{{"random", Points::random},
-                                            {"scrambled", Points::scrambled},
-                                            {"fixed", Points::fixed},
-                                            {"cases", Points::cases}};
-  plan_->points = kinds.at(plugin->points);
+  plan_->points = plugin->points;
 }
 
 void Sampling::count_samples() {
@@ -64,10 +60,9 @@ void Sampling::count_samples() {
          "scramble them, or leave replicates out");
   }
   plan_->samples = experiment.samples.value_or(experiment.stop ? UINT64_MAX : default_samples);
-  const bool has_length = experiment.samples || !experiment.stop;
   const bool balanced = plan_->samples % plan_->replicates == 0 &&
                         std::has_single_bit(plan_->samples / plan_->replicates);
-  if (plugin.has_trait("powers_of_two") && has_length && !balanced && !experiment.stop) {
+  if (plugin.has_trait("powers_of_two") && !balanced && !experiment.stop) {
     const u64 lower =
         std::bit_floor(std::max<u64>(plan_->samples / plan_->replicates, 1)) * plan_->replicates;
     plan_->warn(call_.position,

@@ -10,6 +10,9 @@
 namespace tombola {
 namespace {
 
+constexpr std::array formula_keys{"size", "cases",   "value",          "quantile",
+                                  "cdf",  "logprob", "equally_likely", "tabled_if"};
+
 std::string text_at(const Tree& tree, std::string_view key) {
   const Tree* const found = tree.find(key);
   return found == nullptr ? "" : std::string(trimmed(found->scalar(key)));
@@ -91,8 +94,8 @@ void read_sampler(const Tree& root, Plugin& plugin) {
   if (root.find("points") == nullptr) {
     fail(root.position, "a sampler must say points: random, scrambled or fixed");
   }
-  const std::vector<std::string> kinds{"random", "scrambled", "fixed", "cases"};
-  plugin.points = kinds[choice_at(root, "points", kinds)];
+  plugin.points =
+      static_cast<Points>(choice_at(root, "points", {"random", "scrambled", "fixed", "cases"}));
   plugin.scrambled_if = text_at(root, "scrambled_if");
   plugin.functions = list_at(root, "has", {"prepare"});
   plugin.traits = list_at(root, "traits", {"fixed_length", "powers_of_two", "gpu_only"});
@@ -106,8 +109,7 @@ void read_input(const Tree& root, Plugin& plugin) {
   plugin.functions =
       list_at(root, "has", plugin.from == Plugin::From::coordinate ? of_distributions : of_arrays);
   plugin.traits = list_at(root, "traits", {"discrete"});
-  for (const char* const key :
-       {"size", "cases", "value", "quantile", "cdf", "logprob", "equally_likely", "tabled_if"}) {
+  for (const char* const key : formula_keys) {
     if (root.find(key) != nullptr) plugin.formulas[key] = text_at(root, key);
   }
   if (const Tree* const support = root.find("support")) {
@@ -129,84 +131,6 @@ void read_input(const Tree& root, Plugin& plugin) {
 }
 
 }  // namespace
-
-std::string_view name_of(Plugin::Kind kind) {
-  constexpr std::array names{"sampler", "input", "function"};
-  return names[static_cast<int>(kind)];
-}
-
-bool Plugin::has(const std::string& function) const {
-  return std::ranges::count(functions, function) > 0 || formulas.contains(function);
-}
-
-bool Plugin::has_trait(const std::string& trait) const {
-  return std::ranges::count(traits, trait) > 0;
-}
-
-const std::string* Plugin::formula(const std::string& key) const {
-  const auto found = formulas.find(key);
-  return found == formulas.end() ? nullptr : &found->second;
-}
-
-std::string Plugin::signature(const std::vector<std::string>& more) const {
-  std::vector<std::string> parts;
-  const auto name_the_rest = [&] {
-    if (std::ranges::count(parts, "*") == 0) parts.emplace_back("*");
-  };
-  for (const Parameter& parameter : parameters) {
-    if (parameter.named) name_the_rest();
-    const bool required = !parameter.fallback && !parameter.optional;
-    parts.push_back(required ? parameter.name
-                             : parameter.name + "=" + parameter.fallback.value_or(""));
-  }
-  for (const std::string& extra : more) {
-    if (std::ranges::count(parameters, extra, &Parameter::name) > 0) continue;
-    name_the_rest();
-    parts.push_back(extra + "=");
-  }
-  return joined(parts);
-}
-
-std::vector<std::string> Plugin::declarations() const {
-  std::vector<std::string> own;
-  const auto declare = [&](const std::string& argument, const std::string& shown) {
-    const auto named = std::ranges::find(parameters, argument, &Parameter::name);
-    const bool is_vector = named != parameters.end() && named->type == Parameter::Type::vector;
-    own.push_back((is_vector ? "Vector " : "double ") + shown);
-  };
-  for (const std::string& argument : arguments) declare(argument, "/* " + argument + " */");
-  for (std::size_t k = 0; k < parameters.size() && arguments.empty(); ++k)
-    declare(parameters[k].name, parameters[k].name);
-  for (const auto& [result, size] : results)
-    own.push_back((size.empty() ? "double& " : "Items<double> ") + result);
-
-  std::vector<std::string> all;
-  const auto add = [&](std::string_view function, std::vector<std::string> leading) {
-    if (has("prepare")) leading.insert(leading.begin(), "const State&");
-    if (!has("prepare")) leading.insert(leading.end(), own.begin(), own.end());
-    all.push_back(fmt::format("{}({})", function, joined(leading)));
-  };
-  if (kind == Kind::sampler) add("double coordinate", {"Point", "int dimension"});
-  if (kind == Kind::function) {
-    add(results.empty() ? "double call" : "void call",
-        std::vector<std::string>(random ? 1 : 0, "Random&"));
-  }
-  if (kind == Kind::input && from == From::coordinate) add("double quantile", {"double u"});
-  if (kind == Kind::input && from != From::coordinate)
-    add("void draw", {from == From::bits ? "Random&" : "Vector u", "Items<double> x"});
-  for (const std::string& function : functions) {
-    if (function == "prepare") {
-      all.emplace_back("State prepare(Setup&)");
-    } else if (function == "unrank") {
-      add("void unrank", {"u64 rank", "Items<double> x"});
-    } else if (function == "next") {
-      add("bool next", {"Items<double> x"});
-    } else {
-      add("double " + function, {function == "upper_quantile" ? "double u" : "double x"});
-    }
-  }
-  return all;
-}
 
 Plugin read_manifest(const std::shared_ptr<const Source>& source) {
   const std::string& text = source->text;
@@ -234,8 +158,8 @@ Plugin read_manifest(const std::shared_ptr<const Source>& source) {
   if (plugin.kind == Plugin::Kind::sampler) {
     keys.insert(keys.end(), {"points", "scrambled_if", "has", "traits"});
   } else if (plugin.kind == Plugin::Kind::input) {
-    keys.insert(keys.end(), {"from", "has", "traits", "size", "cases", "value", "support",
-                             "quantile", "cdf", "logprob", "equally_likely", "tabled_if"});
+    keys.insert(keys.end(), {"from", "has", "traits", "support"});
+    keys.insert(keys.end(), formula_keys.begin(), formula_keys.end());
   } else {
     keys.insert(keys.end(), {"results", "random"});
   }

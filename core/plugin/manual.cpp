@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/formula/array_functions.hpp"
+#include "core/formula/manuals.hpp"
 #include "core/outputs/catalogue.hpp"
 #include "core/support/text.hpp"
 

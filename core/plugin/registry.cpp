@@ -5,6 +5,7 @@
 #include "core/backend/cpu/library.hpp"
 #include "core/plugin/built_in.hpp"
 #include "core/support/embedded.hpp"
+#include "core/support/encoding.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {
@@ -126,28 +127,22 @@ void Registry::prepare(const Plugin& plugin, Setup& setup) {
 }
 
 HostFunction Registry::function(const Plugin& plugin, const std::string& name,
-                                const std::string& takes, const std::vector<i64>& gives,
-                                std::size_t after_results) {
+                                const CallShape& shape) {
   if (plugin.built_in) return built_in_host_parts().at(plugin.name).functions.at(name);
   std::vector<std::string> arguments;
-  for (std::size_t k = 0; k < takes.size(); ++k) {
-    arguments.push_back(fmt::format("x[{}]{}", k, takes[k] == 'n' ? "[0]" : ""));
+  for (std::size_t k = 0; k < shape.takes.size(); ++k) {
+    arguments.push_back(fmt::format("x[{}]{}", k, shape.takes[k] == 'n' ? "[0]" : ""));
   }
   // Items are a lane apart, so results are written so and then closed up.
-  i64 total = 0;
-  for (const i64 size : gives) {
-    const std::string first = fmt::format("lanes[{} * lane_count]", total);
-    arguments.insert(arguments.end() - after_results,
-                     fmt::format("{}(&{})", size == 0 ? "NumberResult" : "Items<double>", first));
-    total += std::max<i64>(size, 1);
-  }
+  shape.insert_results(arguments, [](i64 i) { return fmt::format("&lanes[{} * lane_count]", i); });
   const std::string call = fmt::format("{}::{}({})", plugin.scope(), name, joined(arguments));
   const std::string body =
-      gives.empty() ? fmt::format("*results = {};", call)
-                    : fmt::format(
-                          "std::vector<double> lanes({0} * lane_count);\n  {1};\n  for (i64 i = 0; "
-                          "i < {0}; ++i) results[i] = lanes[i * lane_count];",
-                          total, call);
+      shape.result_sizes.empty()
+          ? fmt::format("*results = {};", call)
+          : fmt::format(
+                "std::vector<double> lanes({0} * lane_count);\n  {1};\n  for (i64 i = 0; "
+                "i < {0}; ++i) results[i] = lanes[i * lane_count];",
+                shape.total(), call);
   return reinterpret_cast<HostFunction>(compile_host_part(
       plugin, fmt::format("void tombola_host_part(const Vector* x, double* results) {{\n  {}\n}}\n",
                           body)));

@@ -1,11 +1,11 @@
 // The plugins that an experiment can name: the built-in ones, and its own, which shadow them.
 #pragma once
 
-#include <deque>
-
 #include "core/backend/unit.hpp"
+#include "core/formula/call_shape.hpp"
 #include "core/plugin/manifest.hpp"
 #include "core/plugin/setup.hpp"
+#include "core/support/files.hpp"
 
 namespace tombola {
 
@@ -26,10 +26,7 @@ class Registry {
   void include(const std::string& header, Unit& unit) const;
 
   void prepare(const Plugin& plugin, Setup& setup);
-  /// `takes` has an 'n' for each number and a 'v' for each vector that the function takes, and
-  /// `gives` the length of each result that it writes, 0 for a number. With none, it returns one.
-  HostFunction function(const Plugin& plugin, const std::string& name, const std::string& takes,
-                        const std::vector<i64>& gives, std::size_t after_results = 0);
+  HostFunction function(const Plugin& plugin, const std::string& name, const CallShape& shape);
 
   /// Whether any host part had to be compiled, and how long that took.
   bool compiled = false;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/report/chart.hpp"
+#include "core/report/curve.hpp"
 #include "core/report/figures.hpp"
 #include "core/report/html.hpp"
 #include "core/results/numbers.hpp"
@@ -16,30 +17,6 @@ namespace {
 constexpr std::size_t most_named_rows = 30;
 constexpr std::size_t most_curve_points = 500;
 
-/// Estimates with their intervals, along some axis.
-struct Curve {
-  std::vector<double> x;
-  std::vector<double> value;
-  std::vector<double> low;
-  std::vector<double> high;
-
-  void add(double place, const Result& result, std::size_t i) {
-    const bool is_index = result.kind == "sensitivity";
-    const double centre = result[is_index ? "total" : "value"].number(i);
-    const Field* const interval = result.find("interval");
-    const double reach = is_index ? 2 * result["total_std_error"].number(i) : 0;
-    x.push_back(place);
-    value.push_back(centre);
-    low.push_back(interval != nullptr ? interval->number(2 * i) : centre - reach);
-    high.push_back(interval != nullptr ? interval->number(2 * i + 1) : centre + reach);
-  }
-  void extend(std::vector<double>& all) const {
-    for (const std::vector<double>* const part : {&value, &low, &high})
-      all.insert(all.end(), part->begin(), part->end());
-  }
-};
-
-std::string series_style(std::size_t k) { return fmt::format("s{}", k % most_series); }
 double rows_height(std::size_t rows) { return 66 + 20 * static_cast<double>(rows); }
 
 /// Each point stands for a run of items, and its band holds all of theirs.
@@ -59,36 +36,11 @@ Curve thinned(const Curve& curve) {
   return few;
 }
 
-std::string series_name(const Result& result, std::size_t i) {
-  if (result.kind == "sensitivity") return result["inputs"].text(i);
-  if (result.kind == "shortest_interval")
-    return joined({estimate_name(result, i / 2), i % 2 == 0 ? "low" : "high"});
-  return result.kind == "top" || result.kind == "bottom"
-             ? (result["used"].dimensions.empty() ? "rank " : "item ") + rank_name(result, i)
-             : estimate_name(result, i);
-}
-
 /// A history of Sobol indices has each input's first-order one, and then each total.
 std::string history_name(const Result& result, std::size_t i) {
   if (result.kind != "sensitivity") return series_name(result, i);
   const std::size_t inputs = result["inputs"].size();
   return series_name(result, i % inputs) + (i < inputs ? ", first" : ", total");
-}
-
-/// The values of the last swept name as numbers, if they all are; else their places among `labels`.
-std::vector<double> swept_places(std::span<const Outcome> outcomes,
-                                 std::vector<std::string>& labels) {
-  std::vector<double> numbers;
-  std::vector<double> places;
-  for (const Outcome& outcome : outcomes) {
-    const std::string& text = outcome.set.back().second;
-    if (const std::optional<double> number = swept_number(text)) numbers.push_back(*number);
-    places.push_back(static_cast<double>(std::ranges::find(labels, text) - labels.begin()));
-    if (places.back() == static_cast<double>(labels.size())) labels.push_back(text);
-  }
-  if (numbers.size() < places.size()) return places;
-  labels.clear();
-  return numbers;
 }
 
 }  // namespace
@@ -197,58 +149,6 @@ std::string convergence_figure(const Result& result, const Result& history) {
   }
   return figure(result.name + ". The dashed line falls as the error of pseudo-random points does.",
                 chart.svg("samples", "standard error"));
-}
-
-std::string sweep_figure(std::span<const Outcome> outcomes, const std::string& output) {
-  std::vector<std::string> labels;
-  const std::vector<double> places = swept_places(outcomes, labels);
-  std::vector<std::size_t> order(places.size());
-  for (std::size_t k = 0; k < order.size(); ++k) order[k] = k;
-  std::ranges::stable_sort(order, {}, [&](std::size_t k) { return places[k]; });
-
-  std::vector<std::string> names;
-  std::vector<Curve> curves;
-  bool is_cut = false;
-  std::string kind;
-  for (const std::size_t k : order) {
-    const auto result = std::ranges::find(outcomes[k].outputs, output, &Result::name);
-    if (result == outcomes[k].outputs.end()) continue;
-    kind = result->kind == "sensitivity" ? "total index" : result->kind;
-    const Field* const values = result->find(result->kind == "sensitivity" ? "total" : "value");
-    for (std::size_t i = 0; values != nullptr && i < std::min(values->size(), most_series + 1);
-         ++i) {
-      std::vector<std::string> parts;
-      for (std::size_t n = 0; n + 1 < outcomes[k].set.size(); ++n)
-        parts.push_back(outcomes[k].set[n].first + " = " + outcomes[k].set[n].second);
-      if (values->size() > 1) parts.push_back(series_name(*result, i));
-      const auto series =
-          static_cast<std::size_t>(std::ranges::find(names, joined(parts)) - names.begin());
-      is_cut = is_cut || series == most_series;
-      if (series == most_series) continue;
-      if (series == names.size()) names.push_back(joined(parts));
-      curves.resize(names.size());
-      curves[series].add(places[k], *result, i);
-    }
-  }
-  if (curves.empty()) return "";
-  std::vector<double> all;
-  for (const Curve& curve : curves) curve.extend(all);
-  const auto [least, most] = std::ranges::minmax(places);
-  Chart chart(labels.empty() ? Scale::over(places, least > 0 && most >= 100 * least)
-                             : Scale::of_labels(labels),
-              Scale::over(all));
-  for (std::size_t series = 0; series < curves.size(); ++series) {
-    const Curve& curve = curves[series];
-    chart.band(curve.x, curve.low, curve.high, series_style(series));
-    chart.line(curve.x, curve.value, series_style(series));
-    for (std::size_t k = 0; k < curve.x.size() && curve.x.size() <= 100; ++k)
-      chart.dot(curve.x[k], curve.value[k], series_style(series),
-                rounded_to_error(curve.value[k], (curve.high[k] - curve.low[k]) / 4));
-    if (curves.size() > 1) chart.key(names[series], series_style(series));
-  }
-  return figure(is_cut ? "The first 8 curves of the sweep, with 95% bands."
-                       : "Across the sweep, with 95% bands.",
-                chart.svg(outcomes[0].set.back().first, kind));
 }
 
 }  // namespace tombola::report

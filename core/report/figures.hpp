@@ -13,6 +13,8 @@ inline constexpr std::size_t most_series = 8;
 std::string items_figure(const Result& result);
 std::string sensitivity_figure(const Result& result);
 std::string convergence_figure(const Result& result, const Result& history);
+
+// sweep.cpp
 /// An output against the last name that is swept.
 std::string sweep_figure(std::span<const Outcome> outcomes, const std::string& output);
 

@@ -5,6 +5,7 @@
 #include "core/report/figures.hpp"
 #include "core/report/html.hpp"
 #include "core/results/numbers.hpp"
+#include "core/results/run_summary.hpp"
 #include "core/support/embedded.hpp"
 #include "core/support/error.hpp"
 #include "core/support/text.hpp"
@@ -75,11 +76,6 @@ std::string outputs_part(const Outcome& outcome, bool log) {
   for (const std::string& note : caveats(outcome)) text += paragraph(note, "caveat");
   if (!estimates.rows.empty()) text += html_table(estimates);
   return text + sections + section("Error against samples", in_a_grid(convergence));
-}
-
-std::string run_text(const Outcome& outcome) {
-  return fmt::format("{}; {} on {}", sampling_text(outcome), duration_text(outcome.run_seconds),
-                     outcome.device);
 }
 
 std::string sweep_part(std::span<const Outcome> outcomes, bool log) {

@@ -24,6 +24,32 @@ bool is_coordinate(const Field& field) {
   return field.dimensions.size() == 1 && std::ranges::count(names, field.name) > 0;
 }
 
+hdf5::Extent extent_of(const Dimensions& dimensions) {
+  hdf5::Extent extent;
+  for (const Dimension& dimension : dimensions) extent.push_back(dimension.size);
+  return extent;
+}
+
+Field read_field(hid_t dataset, const std::string& name) {
+  Field field{.name = name};
+  const auto listed = hdf5::attribute<std::string>(dataset, "dimensions");
+  const std::vector<std::string_view> names = split(listed, ' ');
+  const hdf5::Extent extent = hdf5::extent_of(dataset);
+  if (extent.size() != (listed.empty() ? 0 : names.size()))
+    throw hdf5::Failure{"'" + name + "' has the wrong number of axes"};
+  for (std::size_t axis = 0; axis < extent.size(); ++axis)
+    field.dimensions.push_back({std::string(names[axis]), extent[axis]});
+  const H5T_class_t kind = hdf5::class_of(dataset);
+  if (kind == H5T_STRING) {
+    field.items = hdf5::read<std::string>(dataset);
+  } else if (kind == H5T_INTEGER) {
+    field.items = hdf5::read<u64>(dataset);
+  } else {
+    field.items = hdf5::read<double>(dataset);
+  }
+  return field;
+}
+
 std::vector<Field> fields_under(hid_t group, const std::string& prefix) {
   std::vector<Field> fields;
   for (const std::string& name : hdf5::members(group)) {
@@ -56,12 +82,6 @@ void Scales::attach(hid_t dataset, const Dimensions& dimensions) {
     }
     checked(H5DSattach_scale(dataset, scales_.at(name), axis));
   }
-}
-
-hdf5::Extent extent_of(const Dimensions& dimensions) {
-  hdf5::Extent extent;
-  for (const Dimension& dimension : dimensions) extent.push_back(dimension.size);
-  return extent;
 }
 
 Handle write_field(hid_t group, const std::string& name, const Field& field) {
@@ -100,26 +120,6 @@ void write_fields(hid_t group, const std::vector<Field>& fields, Scales& scales)
     for (const Field& field : own)
       own_scales.attach(hdf5::open(subgroup, field.name), field.dimensions);
   }
-}
-
-Field read_field(hid_t dataset, const std::string& name) {
-  Field field{.name = name};
-  const auto listed = hdf5::attribute<std::string>(dataset, "dimensions");
-  const std::vector<std::string_view> names = split(listed, ' ');
-  const hdf5::Extent extent = hdf5::extent_of(dataset);
-  if (extent.size() != (listed.empty() ? 0 : names.size()))
-    throw hdf5::Failure{"'" + name + "' has the wrong number of axes"};
-  for (std::size_t axis = 0; axis < extent.size(); ++axis)
-    field.dimensions.push_back({std::string(names[axis]), extent[axis]});
-  const H5T_class_t kind = hdf5::class_of(dataset);
-  if (kind == H5T_STRING) {
-    field.items = hdf5::read<std::string>(dataset);
-  } else if (kind == H5T_INTEGER) {
-    field.items = hdf5::read<u64>(dataset);
-  } else {
-    field.items = hdf5::read<double>(dataset);
-  }
-  return field;
 }
 
 std::vector<Field> read_fields(hid_t group) { return fields_under(group, ""); }

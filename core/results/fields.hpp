@@ -23,12 +23,10 @@ class Scales {
   std::map<std::string, hdf5::Handle> scales_;
 };
 
-hdf5::Extent extent_of(const Dimensions& dimensions);
 hdf5::Handle write_field(hid_t group, const std::string& name, const Field& field);
 void write_fields(hid_t group, const std::vector<Field>& fields, Scales& scales);
 /// Those of the group and of the groups in it, apart from scales.
 std::vector<Field> read_fields(hid_t group);
-Field read_field(hid_t dataset, const std::string& name);
 
 void write_results(hid_t parent, const std::string& name, const std::vector<Result>& results);
 std::vector<Result> read_results(hid_t parent, const std::string& name);

@@ -29,6 +29,14 @@ void append_items(std::string& out, const Field& field, std::size_t axis, std::s
   out += ']';
 }
 
+/// Lists within lists, one level for each dimension.
+std::string json_array(const Field& field) {
+  std::string out;
+  std::size_t next = 0;
+  append_items(out, field, 0, next);
+  return out;
+}
+
 std::string output_json(const Result& result) {
   Pairs members;
   Pairs shown;
@@ -83,13 +91,6 @@ std::string json_text(std::string_view text) {
 }
 
 std::string json_number(double x) { return std::isfinite(x) ? number_text(x) : "null"; }
-
-std::string json_array(const Field& field) {
-  std::string out;
-  std::size_t next = 0;
-  append_items(out, field, 0, next);
-  return out;
-}
 
 std::string json_object(const Pairs& members) {
   std::string out = "{";

@@ -8,8 +8,6 @@ namespace tombola {
 std::string json_text(std::string_view text);
 /// null if it is not finite.
 std::string json_number(double x);
-/// Lists within lists, one level for each dimension.
-std::string json_array(const Field& field);
 std::string json_object(const Pairs& members);
 
 /// One object, or for a sweep a list of them.

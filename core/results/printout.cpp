@@ -5,6 +5,7 @@
 
 #include "core/results/binning_view.hpp"
 #include "core/results/numbers.hpp"
+#include "core/results/run_summary.hpp"
 #include "core/results/tables.hpp"
 #include "core/support/error.hpp"
 #include "core/support/text.hpp"
@@ -128,8 +129,7 @@ std::string printout(std::span<const Outcome> outcomes, const std::string& file)
   std::string text = printable(outcomes.front().title) + "\n";
   for (const Outcome& outcome : outcomes) {
     if (!outcome.set.empty()) text += fmt::format("\n── {} ──\n", swept_text(outcome));
-    text += fmt::format("{}; {} on {}\n", sampling_text(outcome),
-                        duration_text(outcome.run_seconds), printable(outcome.device));
+    text += run_text(outcome) + "\n";
     for (const std::string& note : caveats(outcome)) text += note + "\n";
     text += outputs_text(outcome);
   }

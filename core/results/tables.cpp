@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/plugin/setup.hpp"
 #include "core/results/numbers.hpp"
 #include "core/results/public_fields.hpp"
 #include "core/support/error.hpp"
@@ -166,26 +165,6 @@ TextTable table_of(const Result& result, std::size_t most) {
   return table;
 }
 
-std::string aligned(const std::vector<TextRow>& rows, int indent) {
-  std::vector<std::size_t> widths;
-  for (const TextRow& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t k = 0; k + 1 < row.size(); ++k)
-      widths[k] = std::max(widths[k], character_count(row[k]));
-  }
-  std::string text;
-  for (const TextRow& row : rows) {
-    std::string line(indent, ' ');
-    for (std::size_t k = 0; k < row.size(); ++k) {
-      line += row[k];
-      if (k + 1 < row.size() && widths[k] > 0)
-        line.append(widths[k] + 2 - character_count(row[k]), ' ');
-    }
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
-  }
-  return text;
-}
-
 std::string usage_text(const Result& result, u64 samples) {
   const auto& used = std::get<std::vector<u64>>(result["used"].items);
   const u64 invalid = std::ranges::max(std::get<std::vector<u64>>(result["invalid"].items));
@@ -198,48 +177,6 @@ std::string usage_text(const Result& result, u64 samples) {
   if (invalid > 0)
     parts.push_back((used.size() > 1 ? "up to " : "") + with_commas(invalid) + " invalid");
   return joined(parts);
-}
-
-std::string sampling_text(const Outcome& outcome) {
-  if (outcome.cases == outcome.samples && outcome.cases > 0)
-    return fmt::format("exact, over all {}", counted(outcome.cases, "case"));
-  if (outcome.cases > 0)
-    return fmt::format("{} of {}", with_commas(outcome.samples), counted(outcome.cases, "case"));
-  return fmt::format(
-      "{} from {}{}, seed {}", counted(outcome.samples, "sample"), printable(outcome.sampler),
-      outcome.replicates > 1 ? fmt::format(" in {} replicates", outcome.replicates) : "",
-      outcome.seed);
-}
-
-std::string swept_text(const Outcome& outcome) {
-  std::vector<std::string> set;
-  for (const auto& [name, value] : outcome.set)
-    set.push_back(printable(fmt::format("{} = {}", name, value)));
-  return joined(set);
-}
-
-std::vector<std::string> caveats(const Outcome& outcome) {
-  std::vector<std::string> notes;
-  if (outcome.state.shards > 1) {
-    notes.push_back(fmt::format("This is shard {}/{}; join them all with tombola merge.",
-                                outcome.state.shard, outcome.state.shards));
-  }
-  if (outcome.stopped_by == "running")
-    notes.emplace_back("This is a checkpoint of a run that had not finished.");
-  if (outcome.stopped_by == "signal")
-    notes.emplace_back("The run was interrupted; --resume continues it.");
-  if (outcome.stopped_by == "time") notes.emplace_back("The run stopped at its time limit.");
-  if (outcome.stopped_by == "error") notes.emplace_back("The run stopped at its error target.");
-  if (outcome.samples < outcome.cases) {
-    notes.emplace_back(
-        "Partial: part of an ordered space is no sample of it, so there are only counts and the "
-        "best so far.");
-  }
-  const auto points = static_cast<Points>(outcome.state.points);
-  if (points == Points::fixed || (points == Points::scrambled && outcome.replicates == 1)) {
-    notes.emplace_back("One replicate of quasi-random points has no error bars.");
-  }
-  return notes;
 }
 
 }  // namespace tombola

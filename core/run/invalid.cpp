@@ -1,6 +1,7 @@
 #include "core/run/invalid.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/support/text.hpp"
 

@@ -1,6 +1,7 @@
 #include "core/run/job.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <thread>
 
 #include "core/backend/cuda/cuda.hpp"

@@ -1,7 +1,5 @@
-// All that a run comes to, which is all that a results file holds.
+// All that a run comes to, which but for its warnings is what a results file holds.
 #pragma once
-
-#include <map>
 
 #include "core/outputs/layout.hpp"
 #include "core/outputs/result.hpp"

@@ -5,6 +5,7 @@
 #include "core/backend/cuda/cuda.hpp"
 #include "core/outputs/archive.hpp"
 #include "core/support/embedded.hpp"
+#include "core/support/hash.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {

@@ -1,5 +1,6 @@
 #include "core/run/ranks.hpp"
 
+#include "core/support/environment.hpp"
 #include "core/support/files.hpp"
 #include "core/support/text.hpp"
 

@@ -5,30 +5,10 @@
 #include "core/run/null_distributions.hpp"
 #include "core/run/pilot.hpp"
 #include "core/support/embedded.hpp"
+#include "core/support/hash.hpp"
 #include "core/support/stopwatch.hpp"
 
 namespace tombola {
-
-void check_device(const Plan& plan, const Device& device) {
-  if (device.gpu || !plan.sampler_plugin->has_trait("gpu_only")) return;
-  fail(plan.experiment.sampler ? plan.experiment.sampler->position : Position(),
-       "{} runs only on a GPU; use --device gpu, or another sampler", plan.sampler_plugin->name);
-}
-
-Replayer::Replayer(Plan& plan, Device device) : plan_(&plan), device_(device) {
-  check_device(plan, device);
-}
-
-Recording Replayer::replay(const std::vector<NodeId>& nodes, u64 first, u64 count) {
-  auto found = recorders_.find(nodes);
-  if (found == recorders_.end()) {
-    found =
-        recorders_.try_emplace(nodes, *plan_, nodes, Role::replay, std::max<u64>(count, 1)).first;
-    const Effort own = found->second.compile(device_);
-    effort = {effort.compiled || own.compiled, effort.seconds + own.seconds};
-  }
-  return found->second.record(plan_->experiment.seed, first, count);
-}
 
 Program main_program(Plan& plan) {
   std::vector<Wiring> wirings;
@@ -66,23 +46,6 @@ Simulation::Simulation(Plan& plan, const Device& device, bool with_plots)
 Effort Simulation::effort() const {
   return {effort_.compiled || replayer_.effort.compiled || plan_->registry->compiled,
           effort_.seconds + replayer_.effort.seconds};
-}
-
-Evidence evidence_of(const Wiring& wiring, const Layout& layout, std::size_t reducer,
-                     const Words& words, Points points, SampleRange samples, u64 all_samples) {
-  const Layout::Region& region = layout.regions[reducer];
-  Evidence evidence{.wiring = &wiring,
-                    .pooled = words.data() + region.pooled + 1,
-                    .points = points,
-                    .partial = points == Points::cases && samples.count < all_samples,
-                    .first_sample = samples.first,
-                    .samples = samples.count};
-  // A run of fewer samples than replicates leaves the later replicates empty.
-  for (u64 r = 0; r < std::clamp<u64>(samples.count, 1, layout.replicates); ++r) {
-    evidence.own.push_back(words.data() + layout.pooled_words + r * layout.replicate_words +
-                           region.own);
-  }
-  return evidence;
 }
 
 std::vector<Result> Simulation::results(const Words& words, SampleRange samples, bool whole) {

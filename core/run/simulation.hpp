@@ -1,33 +1,9 @@
 // A plan compiled for a device and calibrated, ready to take samples.
 #pragma once
 
-#include "core/run/recorder.hpp"
+#include "core/run/replayer.hpp"
 
 namespace tombola {
-
-/// Fails if the plan's sampler cannot run there.
-void check_device(const Plan& plan, const Device& device);
-
-/// Replays samples, compiling a kernel for each set of nodes that it is asked for.
-class Replayer {
- public:
-  Replayer(Plan& plan, Device device);
-
-  Recording replay(const std::vector<NodeId>& nodes, u64 first, u64 count);
-
-  Effort effort;
-
- private:
-  Plan* plan_;
-  Device device_;
-  std::map<std::vector<NodeId>, Recorder> recorders_;
-};
-
-/// Some consecutive samples.
-struct SampleRange {
-  u64 first = 0;
-  u64 count = 0;
-};
 
 class Simulation {
  public:
@@ -67,9 +43,5 @@ class Simulation {
 };
 
 Program main_program(Plan& plan);
-
-/// One reducer's part of a run's words.
-Evidence evidence_of(const Wiring& wiring, const Layout& layout, std::size_t reducer,
-                     const Words& words, Points points, SampleRange samples, u64 all_samples);
 
 }  // namespace tombola

@@ -14,17 +14,8 @@ using Path = std::filesystem::path;
 /// A file that the user named at `position`. One larger than `limit` bytes is refused unread.
 std::string read_file(const Path& path, std::size_t limit, const Position& position = {});
 
-/// UTF-8 with \n line ends, from UTF-8, UTF-16 or Windows-1252 with any line ends.
-std::string decoded_text(std::string bytes, const Path& path);
-
 /// Writes a new file. Its errors are the machine's.
 void write_file(const Path& path, std::string_view bytes);
-
-/// 32 hexadecimal digits of XXH3.
-std::string hash_of(std::string_view bytes);
-
-/// The variable's value, or nothing if it is unset.
-std::string environment(const char* name);
 
 /// A file written beside `target`, and removed unless it is published. Until then it has no name, if
 /// the file system allows that, so that even a kill leaves nothing behind.

@@ -248,9 +248,9 @@ template <class T> T attribute(hid_t object, const char* name) {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 TOMBOLA_FOR_ITEMS_OF(double)
 TOMBOLA_FOR_ITEMS_OF(std::uint64_t)
-TOMBOLA_FOR_ITEMS_OF(std::int64_t)
 TOMBOLA_FOR_ITEMS_OF(std::string)
 // NOLINTEND(bugprone-macro-parentheses)
 template void set_attribute(hid_t, const char*, const bool&);
+template void set_attribute(hid_t, const char*, const std::int64_t&);
 
 }  // namespace tombola::hdf5

@@ -17,8 +17,8 @@ struct Failure {
   std::string cause;
 };
 
-/// Throws a Failure if a call's result says that it failed.
 [[noreturn]] void throw_failure();
+/// Throws a Failure if a call's result says that it failed.
 template <class T> T checked(T result) {
   if (result < 0) throw_failure();
   return result;

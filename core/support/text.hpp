@@ -30,7 +30,7 @@ std::string shell_word(std::string_view text);
 std::string with_commas(std::uint64_t n);
 /// "1 item", "2,000 items"
 std::string counted(std::uint64_t n, std::string_view noun);
-/// The shortest text that reads back as `x`; whole numbers are written in full.
+/// The shortest text that reads back as `x`; whole numbers below 1e16 are written in full.
 std::string number_text(double x);
 /// The whole of `text` as a decimal number, whatever the locale.
 std::optional<double> read_number(std::string_view text);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tombola/detail/feistel.hpp"
+#include "tombola/detail/packed_permutation.hpp"
 
 namespace tombola {
 
@@ -12,7 +13,7 @@ class Bijection {
   TOMBOLA_INLINE Bijection(u64 n, u64 seed, u64 number = 0) : grid_(feistel_grid(n)) {
     if (n <= most_packed) {
       Random random(seed, first_input_stream, number);
-      packed_ = packed_permutation(static_cast<int>(n), [&](int k) { return random.below(k); });
+      packed_ = packed_permutation(static_cast<int>(n), random);
       return;
     }
     RandomWords<u32> random(seed, first_input_stream, number);
@@ -22,7 +23,7 @@ class Bijection {
 
   /// For an `i` below n.
   TOMBOLA_INLINE u64 operator()(u64 i) const {
-    if (grid_.size <= most_packed) return (packed_ >> (4 * i)) & 15;
+    if (grid_.size <= most_packed) return packed_item(packed_, i);
     return feistel(grid_, [&](int k) { return key_[k]; }, i);
   }
 

@@ -3,7 +3,7 @@
 
 #include "core/kernel/coordinates.hpp"
 #include "core/kernel/vector.hpp"
-#include "tombola/detail/feistel.hpp"
+#include "tombola/random.hpp"
 
 #if defined(TOMBOLA_HOST)
 #include "core/plugin/setup.hpp"

@@ -1,7 +1,7 @@
 // Pseudo-random numbers from Philox4x32-10, for the host and for kernels.
 #pragma once
 
-#include "tombola/detail/philox.hpp"
+#include "tombola/detail/bounded_draws.hpp"
 
 namespace tombola {
 

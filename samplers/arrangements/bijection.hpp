@@ -20,6 +20,8 @@ examples:
 */
 #pragma once
 
+#include "tombola/detail/feistel.hpp"
+#include "tombola/detail/packed_permutation.hpp"
 #include "tombola/plugin.hpp"
 
 namespace tombola::plugins::bijection {
@@ -57,14 +59,12 @@ TOMBOLA_INLINE Bits load_number(const Lanes<u32>* key, i64 k) {
 /// Up to 16 items, whose whole permutation fits in the key.
 struct Packed {
   static void draw(const State& state, Random& random, Items<u32> key) {
-    store_number(key, 0, packed_permutation(static_cast<int>(state.n), [&](int k) {
-                   return random.below(k);
-                 }));
+    store_number(key, 0, packed_permutation(static_cast<int>(state.n), random));
   }
   static TOMBOLA_INLINE Bits item(const State& /*state*/, const Lanes<u32>* key, Bits i) {
     const Bits packed = load_number(key, 0);
     return from_lanes<u64>(
-        [&](int lane) { return (lane_of(packed, lane) >> (4 * lane_of(i, lane))) & 15; });
+        [&](int lane) { return packed_item(lane_of(packed, lane), lane_of(i, lane)); });
   }
 };
 

@@ -10,13 +10,13 @@ TOMBOLA_INLINE u64 scaled(u64 x, u64 times, u64 over) {
   return x / over * times + x % over * times / over;
 }
 
-/// Of `Size` items with `Labels` labels. `Cumulative` says how many items have each label or less.
+/// Of `Size` items with `Labels` labels.
 template <u32 Size, int Labels> struct Masks {
   static constexpr u32 words = (Size + 31) / 32;
   static constexpr int masks = Labels - 1;
 
   /// Selection sampling (Knuth, TAOCP 3.4.2 S): each item takes a label with the probability of
-  /// that label among those left.
+  /// that label among those left. `cumulative` says how many items have each label or less.
   static TOMBOLA_INLINE void draw(const u32* cumulative, RandomWords<Word>& random,
                                   Lanes<u32>* cells) {
     Word left[masks];

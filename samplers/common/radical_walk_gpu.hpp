@@ -75,6 +75,7 @@ template <int Dimensions> class Walker {
   __device__ __forceinline__ const Walker& next(const Visit& /*visit*/) {
     first_ += group_size;
     const radical_inverse::State& points = state_->points;
+    TOMBOLA_UNROLL(1)  // Or it takes every register.
     for (int d = thread_in_group(); d < Dimensions; d += group_size) {
       const u32 size = points.dimensions[d].low_size;
       const u64 high = first_ / size;

@@ -12,6 +12,7 @@ has: [prepare]
 */
 #pragma once
 
+#include "tombola/detail/keyed_permutation.hpp"
 #include "tombola/plugin.hpp"
 
 namespace tombola::plugins::latin {

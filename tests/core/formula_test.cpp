@@ -192,7 +192,7 @@ TEST_P(RandomFormula, AgreesBetweenTheHostAndTheKernel) {
   std::vector<NodeId> nodes;
   for (const Variable& variable : plan->variables) {
     if (variable.section != Variable::Section::data)
-      nodes.push_back(variable.sources.empty() ? variable.term.node : variable.sources[0]);
+      nodes.push_back(variable.source < 0 ? variable.term.node : variable.source);
   }
   constexpr int inputs = 7;
   constexpr int samples = 40;

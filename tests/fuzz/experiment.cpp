@@ -1,5 +1,6 @@
 // An experiment's bytes, as far as its kernel's source.
 #include "core/run/simulation.hpp"
+#include "core/support/encoding.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   using namespace tombola;

@@ -1,10 +1,8 @@
 // What may go wrong in a long run, and that none of it costs work or changes a bit.
-#include <hdf5.h>
-
 #include <random>
+#include <set>
 
 #include "core/results/file.hpp"
-#include "core/results/json.hpp"
 #include "tests/tools/command.hpp"
 
 namespace tombola::test {
@@ -113,48 +111,6 @@ TEST_F(LongRun, StopsASweepOfShortPointsAndResumesIt) {
       testing::AllOf(testing::SizeIs(100), testing::Each(testing::Field(&Outcome::samples, 1000))));
 }
 
-class MpiRanks : public Command {
- protected:
-  void SetUp() override {
-    if (shell_("command -v mpirun && tombola doctor | grep -q 'mpi *yes'") != 0)
-      GTEST_SKIP() << "there is no Open MPI";
-  }
-  int run_on(int ranks, const std::string& arguments) {
-    return shell_(fmt::format(
-        "timeout 300 mpirun --allow-run-as-root --oversubscribe --mca btl self,vader -n {} "
-        "tombola run --device {} {}",
-        ranks, device(), arguments));
-  }
-};
-
-TEST_F(MpiRanks, GiveTheSameBitsAndResumeOnAnotherNumber) {
-  ASSERT_EQ(run("all.yaml -o plain.h5"), 0);
-  const std::string plain = contents("plain.h5");
-  for (const int ranks : {1, 2, 3}) {
-    ASSERT_EQ(run_on(ranks, "all.yaml -o shared.h5 --checkpoint 1ms"), 0) << shell_.err;
-    EXPECT_EQ(contents("shared.h5"), plain) << ranks;
-  }
-  ASSERT_EQ(run_on(3, "all.yaml -o resumed.h5 --set samples=1_000_003"), 0) << shell_.err;
-  ASSERT_EQ(run_on(2, "all.yaml -o resumed.h5 --resume"), 0) << shell_.err;
-  EXPECT_EQ(contents("resumed.h5"), plain);
-}
-
-TEST_F(MpiRanks, StopWhereOneProcessDoes) {
-  const std::string arguments =
-      "a.yaml --set sampler=philox --set samples=2^40 --set stop.error=1e-4 --json";
-  ASSERT_EQ(run(arguments), 0);
-  const nlohmann::json alone = json()["outputs"];
-  ASSERT_EQ(run_on(3, arguments), 0) << shell_.err;
-  EXPECT_EQ(json()["stopped_by"], "error");
-  EXPECT_EQ(json()["outputs"], alone);
-}
-
-TEST_F(MpiRanks, AllEndWhenOneFails) {
-  // Only the first rank looks at the results file.
-  EXPECT_EQ(run_on(3, "a.yaml --set samples=2^60 -o a.yaml/below.h5"), 1);
-  EXPECT_THAT(shell_.err, HasSubstr("cannot write"));
-}
-
 TEST_F(LongRun, OnAFullDiskPrintsItsResultsAndLeavesTheEarlierFile) {
   ASSERT_EQ(run("a.yaml -o r.h5"), 0);
   const std::string earlier = read_file(shell_.path("r.h5"), 1 << 30);
@@ -209,65 +165,5 @@ TEST_F(LongRun, SurvivesADamagedCacheAndSaysWhenThereIsNoCompiler) {
   EXPECT_THAT(shell_.err, HasSubstr("compiler"));
 }
 
-using ResultsFile = Command;
-
-TEST_F(ResultsFile, OfFormatVersion1StillOpens) {
-  // tests/fixtures/README.md says how these were made. They must never change.
-  for (const std::string name : {"format-1", "format-1-sweep"}) {
-    const std::string stem = source("tests/fixtures/" + name);
-    ASSERT_EQ(shell_(fmt::format("cp '{}.h5' old.h5 && tombola report old.h5 -o old.html && "
-                                 "tombola export old.h5 kept | cmp - '{}.csv' "
-                                 "&& tombola show old.h5 --json",
-                                 stem, stem)),
-              0)
-        << shell_.err;
-    const nlohmann::json expected = nlohmann::json::parse(read_file(stem + ".json", 1 << 20));
-    for (const nlohmann::json& change : nlohmann::json::diff(expected, json()))
-      EXPECT_EQ(change["op"], "add") << change;
-    EXPECT_NO_THROW(read_results_file(stem + ".h5", Reading::results_and_state));
-  }
-}
-
-TEST_F(ResultsFile, ThatIsNewerSaysSo) {
-  std::filesystem::copy_file(source("tests/fixtures/format-1.h5"), shell_.path("new.h5"));
-  const hid_t file = H5Fopen(shell_.path("new.h5").c_str(), H5F_ACC_RDWR, H5P_DEFAULT);
-  const hid_t version = H5Aopen(file, "format_version", H5P_DEFAULT);
-  const u64 newer = format_version + 1;
-  ASSERT_GE(H5Awrite(version, H5T_NATIVE_UINT64, &newer), 0);
-  H5Aclose(version);
-  H5Fclose(file);
-  EXPECT_EQ(shell_("tombola show new.h5"), 2);
-  EXPECT_THAT(shell_.err, HasSubstr("use a newer tombola"));
-}
-
-TEST_F(ResultsFile, ThatIsDamagedIsRefusedOrReadRight) {
-  ASSERT_EQ(run("a.yaml --set 'outputs.h=histogram(y, bins=4)' -o r.h5"), 0);
-  const std::string whole = read_file(shell_.path("r.h5"), 1 << 30);
-  const auto read = [&] {
-    const std::vector<Outcome> outcomes =
-        read_results_file(shell_.path("r.h5"), Reading::results_and_state);
-    return results_json(outcomes, "") + outcomes[0].provenance.yaml;
-  };
-  const std::string expected = read();
-  int refused = 0;
-  for (std::size_t at = 0; at < whole.size(); at += 107) {
-    std::string damaged = at % 40 == 0 ? whole.substr(0, at) : whole;
-    if (at < damaged.size()) damaged[at] = static_cast<char>(damaged[at] ^ (1 << at % 8));
-    shell_.write("r.h5", damaged);
-    try {
-      EXPECT_EQ(read(), expected) << "at byte " << at;
-    } catch (const Error& error) {
-      EXPECT_THAT(error.what(), HasSubstr("r.h5"));
-      ++refused;
-    }
-  }
-  EXPECT_GT(refused, 100);
-}
-
 }  // namespace
 }  // namespace tombola::test
-
-#if defined(__SANITIZE_ADDRESS__)
-/// HDF5 does not free what it has read when it gives up on a damaged file.
-extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
-#endif

@@ -14,7 +14,15 @@ import problems
 from measure import CONFIGS, EXPERIMENTS, Bench, Row, agree, agree_as_shares, rate
 from scipy import special, stats
 
+BOREHOLE_LOW = [0.05, 100, 63070, 990, 63.1, 700, 1120, 9855]
+BOREHOLE_HIGH = [0.15, 50000, 115600, 1110, 116, 820, 1680, 12045]
 ASIAN_TIMES = np.arange(1, 65) / 64
+
+
+def borehole_flow(x: Any) -> Any:
+    rw, r, tu, hu, tl, hl, length, kw = x
+    g = np.log(r / rw)
+    return 2 * np.pi * tu * (hu - hl) / (g * (1 + 2 * length * tu / (g * rw**2 * kw) + tu / tl))
 
 
 def borehole(bench: Bench) -> Iterator[Row]:
@@ -24,8 +32,8 @@ def borehole(bench: Bench) -> Iterator[Row]:
         points = stats.qmc.Halton(8, seed=0)
         total, squares, counts = 0.0, 0.0, np.zeros(256)
         for _ in range(chunks):
-            x = stats.qmc.scale(points.random(chunk), problems.BOREHOLE_LOW, problems.BOREHOLE_HIGH)
-            flow = problems.borehole(x.T)
+            x = stats.qmc.scale(points.random(chunk), BOREHOLE_LOW, BOREHOLE_HIGH)
+            flow = borehole_flow(x.T)
             total, squares = total + flow.sum(), squares + flow @ flow
             counts += np.histogram(flow, 256, (0, 320))[0]
         return total / (chunk * chunks)
@@ -221,7 +229,7 @@ def start_up(bench: Bench) -> Iterator[Row]:
 
 
 def peak_megabytes(words: list[str]) -> float:
-    """Of a run whose kernel is cached. A small shell starts it, since a child of this process
+    """Of a run whose kernel is cached. GNU time starts it, since a child of this process
     would be charged with this process's own memory."""
     subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
     timed = subprocess.run(["time", "-f", "%M", *words], check=True, capture_output=True, text=True)

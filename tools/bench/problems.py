@@ -5,15 +5,7 @@ from typing import Any
 
 import numpy as np
 
-BOREHOLE_LOW = [0.05, 100, 63070, 990, 63.1, 700, 1120, 9855]
-BOREHOLE_HIGH = [0.15, 50000, 115600, 1110, 116, 820, 1680, 12045]
 GENES, TISSUES, TUMOURS = 3051, 38, 11
-
-
-def borehole(x: Any) -> Any:
-    rw, r, tu, hu, tl, hl, length, kw = x
-    g = np.log(r / rw)
-    return 2 * np.pi * tu * (hu - hl) / (g * (1 + 2 * length * tu / (g * rw**2 * kw) + tu / tl))
 
 
 def two_groups(first: int = 50, second: int = 50) -> Any:

@@ -1,7 +1,7 @@
 #include "core/plan/sampling.hpp"
 #include "core/results/json.hpp"
-#include "core/results/tables.hpp"
 #include "core/run/simulation.hpp"
+#include "core/support/columns.hpp"
 #include "core/support/text.hpp"
 #include "tools/cli/commands.hpp"
 

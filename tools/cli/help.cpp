@@ -1,5 +1,5 @@
 // list and help.
-#include "core/results/tables.hpp"
+#include "core/support/columns.hpp"
 #include "core/support/text.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/reference.hpp"

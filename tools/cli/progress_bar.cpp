@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "core/results/numbers.hpp"
-#include "core/support/text.hpp"
+#include "core/support/environment.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace tombola::cli {

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "core/config/experiment.hpp"
-#include "core/support/text.hpp"
 
 namespace tombola::cli {
 namespace {

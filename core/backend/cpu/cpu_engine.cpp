@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <deque>
 
 #include "core/backend/cpu/library.hpp"
 #include "core/kernel/launch.hpp"

@@ -10,6 +10,7 @@
 
 #include "core/backend/cache.hpp"
 #include "core/support/embedded.hpp"
+#include "core/support/environment.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {

@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include "core/support/environment.hpp"
+
 namespace tombola::cuda {
 namespace {
 
@@ -51,7 +53,7 @@ void* find_symbol(void* library, const char* name) {
 Path toolkit_headers() {
   for (const Path& toolkit : toolkits()) {
     std::error_code unknown;
-    if (std::filesystem::exists(toolkit / "include" / "curand_kernel.h", unknown))
+    if (std::filesystem::exists(toolkit / "include" / "cuda_runtime.h", unknown))
       return toolkit / "include";
   }
   return {};

@@ -14,7 +14,7 @@ void* driver_library();
 void* nvrtc_library();
 void* find_symbol(void* library, const char* name);
 
-/// The toolkit's headers, which only the cuRAND sampler needs; empty if they are not found.
+/// The toolkit's headers, for plugins that include them; empty if they are not found.
 Path toolkit_headers();
 
 void check(CUresult result, std::string_view doing);

@@ -4,7 +4,7 @@
 // lowest group's term changes with every point, and the sum of the others only when that wraps.
 #pragma once
 
-#include "tombola/detail/feistel.hpp"
+#include "tombola/detail/keyed_permutation.hpp"
 
 namespace tombola::radical_inverse {
 

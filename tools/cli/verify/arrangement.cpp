@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/plan/sampling.hpp"
+#include "tools/cli/verify/comparisons.hpp"
 #include "tools/cli/verify/trial.hpp"
 
 namespace tombola::cli {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/backend/cuda/cuda.hpp"
-#include "core/results/tables.hpp"
+#include "core/support/columns.hpp"
 #include "core/support/text.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/verify/trial.hpp"
@@ -40,7 +40,8 @@ std::vector<std::string> calls_of(const Plugin& plugin, const Options& options) 
 
 void verify(Subject& subject) {
   const Plugin& plugin = *subject.plugin;
-  if (plugin.points == "cases") return subject.skip("all rules", "they are those of each input");
+  if (plugin.points == Points::cases)
+    return subject.skip("all rules", "they are those of each input");
   if (plugin.has_trait("gpu_only") && survey_gpus().names.empty())
     return subject.skip("all rules", "it runs only on a GPU, and there is none");
   if (plugin.kind == Plugin::Kind::sampler) return verify_sampler(subject);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/support/text.hpp"
+#include "tools/cli/verify/comparisons.hpp"
 #include "tools/cli/verify/trial.hpp"
 
 namespace tombola::cli {
@@ -89,7 +90,7 @@ void verify_distribution(Subject& subject) {
                                    "  ends: icdf(CALL, where(x < x, 0.5, [2^-53, 1 - 2^-53]))\n",
                                    plugin.has("cdf") ? "cdf(CALL, x)" : "0",
                                    plugin.has("logprob") ? "logprob(x)" : "0"));
-  trial.watch(trial.variable("x").sources[0]).watch("x").watch("c").watch("l").watch("ends");
+  trial.watch(trial.variable("x").source).watch("x").watch("c").watch("l").watch("ends");
   const Value rows = trial.rows(0, draw_count);
   std::vector<Draw> draws;
   for (auto row = rows.items.begin(); row != rows.items.end(); row += rows.shape.columns)

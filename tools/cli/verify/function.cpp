@@ -1,6 +1,7 @@
 // The rules for functions.
 #include <cmath>
 
+#include "tools/cli/verify/comparisons.hpp"
 #include "tools/cli/verify/trial.hpp"
 
 namespace tombola::cli {

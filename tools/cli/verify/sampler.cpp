@@ -1,6 +1,6 @@
 // The rules for samplers.
-#include <algorithm>
 
+#include "tools/cli/verify/comparisons.hpp"
 #include "tools/cli/verify/trial.hpp"
 
 namespace tombola::cli {
@@ -14,7 +14,7 @@ std::unique_ptr<Trial> trial_of(const Subject& subject, const std::string& more)
   auto trial = std::make_unique<Trial>(
       subject, fmt::format("sampler: CALL\nsamples: {}\ninputs:\n  u: uniform(size={})\n{}",
                            samples, dimensions, more));
-  trial->watch(trial->variable("u").sources[0]);
+  trial->watch(trial->variable("u").source);
   return trial;
 }
 

@@ -1,0 +1,84 @@
+// Computes nodes on the host, each once.
+#pragma once
+
+#include <cmath>
+
+#include "core/formula/evaluate.hpp"
+#include "core/formula/operations.hpp"
+
+namespace tombola {
+
+class Evaluator {
+ public:
+  Evaluator(const Graph& graph, Given given) : graph_(&graph), values_(std::move(given)) {}
+  Evaluator(const Evaluator&) = delete;
+  Evaluator& operator=(const Evaluator&) = delete;
+  virtual ~Evaluator() = default;
+
+  SharedValue value(NodeId id) {
+    if (const auto found = values_.find(id); found != values_.end()) return found->second;
+    SharedValue result = fresh_value(id);
+    for (const int loop : (*graph_)[id].loops) loops_[loop].computed.push_back(id);
+    return values_[id] = std::move(result);
+  }
+
+  SharedValue compute(const Node& node) {
+    if (node.op == Op::constant) return node.value;
+    if (node.op == Op::each) return run_loop(node);
+    if (node.op == Op::step) return scalar(static_cast<double>(loops_[node.loop].step));
+    if (node.op == Op::history) return loops_[node.loop].entries[node.detail];
+    if (node.op == Op::lag) {
+      const Loop& loop = loops_[node.loop];
+      const i64 at = loop.step - node.distance;
+      return scalar(at < 0 ? NAN : loop.entries[node.detail]->items[at]);
+    }
+    return std::make_shared<const Value>(apply_operation(node, arguments_of(node)));
+  }
+
+ protected:
+  virtual SharedValue fresh_value(NodeId id) {
+    const Node& node = (*graph_)[id];
+    return node.constant() ? node.value : compute(node);
+  }
+
+  std::vector<SharedValue> arguments_of(const Node& node) {
+    std::vector<SharedValue> arguments;
+    arguments.reserve(node.arguments.size());
+    for (const NodeId id : node.arguments) arguments.push_back(value(id));
+    return arguments;
+  }
+
+  const Graph& graph() const { return *graph_; }
+
+ private:
+  struct Loop {
+    i64 step = 0;
+    std::vector<std::shared_ptr<Value>> entries;
+    /// What has been computed for this step.
+    std::vector<NodeId> computed;
+  };
+
+  static SharedValue scalar(double x) { return std::make_shared<const Value>(Value{{}, {x}}); }
+
+  SharedValue run_loop(const Node& node) {
+    Loop& loop = loops_[node.loop] = {};
+    for (std::size_t k = 0; k < node.arguments.size(); ++k) {
+      loop.entries.push_back(
+          std::make_shared<Value>(Value{node.shape, std::vector<double>(node.shape.rows, NAN)}));
+    }
+    for (loop.step = 0; loop.step < node.shape.rows; ++loop.step) {
+      std::vector<double> items;
+      for (const SharedValue& item : arguments_of(node)) items.push_back(item->items[0]);
+      for (std::size_t k = 0; k < items.size(); ++k) loop.entries[k]->items[loop.step] = items[k];
+      for (const NodeId id : loop.computed) values_.erase(id);
+      loop.computed.clear();
+    }
+    return loop.entries[node.detail];
+  }
+
+  const Graph* graph_;
+  Given values_;
+  std::map<int, Loop> loops_;
+};
+
+}  // namespace tombola

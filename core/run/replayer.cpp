@@ -1,0 +1,28 @@
+#include "core/run/replayer.hpp"
+
+#include <algorithm>
+
+namespace tombola {
+
+void check_device(const Plan& plan, const Device& device) {
+  if (device.gpu || !plan.sampler_plugin->has_trait("gpu_only")) return;
+  fail(plan.experiment.sampler ? plan.experiment.sampler->position : Position(),
+       "{} runs only on a GPU; use --device gpu, or another sampler", plan.sampler_plugin->name);
+}
+
+Replayer::Replayer(Plan& plan, Device device) : plan_(&plan), device_(device) {
+  check_device(plan, device);
+}
+
+Recording Replayer::replay(const std::vector<NodeId>& nodes, u64 first, u64 count) {
+  auto found = recorders_.find(nodes);
+  if (found == recorders_.end()) {
+    found =
+        recorders_.try_emplace(nodes, *plan_, nodes, Role::replay, std::max<u64>(count, 1)).first;
+    const Effort own = found->second.compile(device_);
+    effort = {effort.compiled || own.compiled, effort.seconds + own.seconds};
+  }
+  return found->second.record(plan_->experiment.seed, first, count);
+}
+
+}  // namespace tombola

@@ -1,0 +1,11 @@
+// Text files, however they were saved.
+#pragma once
+
+#include "core/support/files.hpp"
+
+namespace tombola {
+
+/// UTF-8 with \n line ends, from UTF-8, UTF-16 or Windows-1252 with any line ends.
+std::string decoded_text(std::string bytes, const Path& path);
+
+}  // namespace tombola

@@ -1,0 +1,70 @@
+#include "core/results/file.hpp"
+#include "core/results/json.hpp"
+#include "core/support/hdf5.hpp"
+#include "tests/tools/command.hpp"
+
+namespace tombola::test {
+namespace {
+
+using ResultsFile = Command;
+
+TEST_F(ResultsFile, OfFormatVersion1StillOpens) {
+  // tests/fixtures/README.md says how these were made. They must never change.
+  for (const std::string name : {"format-1", "format-1-sweep"}) {
+    const std::string stem = source("tests/fixtures/" + name);
+    ASSERT_EQ(shell_(fmt::format("cp '{}.h5' old.h5 && tombola report old.h5 -o old.html && "
+                                 "tombola export old.h5 kept | cmp - '{}.csv' "
+                                 "&& tombola show old.h5 --json",
+                                 stem, stem)),
+              0)
+        << shell_.err;
+    const nlohmann::json expected = nlohmann::json::parse(read_file(stem + ".json", 1 << 20));
+    for (const nlohmann::json& change : nlohmann::json::diff(expected, json()))
+      EXPECT_EQ(change["op"], "add") << change;
+    EXPECT_NO_THROW(read_results_file(stem + ".h5", Reading::results_and_state));
+  }
+}
+
+TEST_F(ResultsFile, ThatIsNewerSaysSo) {
+  std::filesystem::copy_file(source("tests/fixtures/format-1.h5"), shell_.path("new.h5"));
+  {
+    const hdf5::Handle file(H5Fopen(shell_.path("new.h5").c_str(), H5F_ACC_RDWR, H5P_DEFAULT));
+    const hdf5::Handle version(H5Aopen(file, "format_version", H5P_DEFAULT));
+    const u64 newer = format_version + 1;
+    ASSERT_GE(H5Awrite(version, H5T_NATIVE_UINT64, &newer), 0);
+  }
+  EXPECT_EQ(shell_("tombola show new.h5"), 2);
+  EXPECT_THAT(shell_.err, HasSubstr("use a newer tombola"));
+}
+
+TEST_F(ResultsFile, ThatIsDamagedIsRefusedOrReadRight) {
+  ASSERT_EQ(run("a.yaml --set 'outputs.h=histogram(y, bins=4)' -o r.h5"), 0);
+  const std::string whole = read_file(shell_.path("r.h5"), 1 << 30);
+  const auto read = [&] {
+    const std::vector<Outcome> outcomes =
+        read_results_file(shell_.path("r.h5"), Reading::results_and_state);
+    return results_json(outcomes, "") + outcomes[0].provenance.yaml;
+  };
+  const std::string expected = read();
+  int refused = 0;
+  for (std::size_t at = 0; at < whole.size(); at += 107) {
+    std::string damaged = at % 40 == 0 ? whole.substr(0, at) : whole;
+    if (at < damaged.size()) damaged[at] = static_cast<char>(damaged[at] ^ (1 << at % 8));
+    shell_.write("r.h5", damaged);
+    try {
+      EXPECT_EQ(read(), expected) << "at byte " << at;
+    } catch (const Error& error) {
+      EXPECT_THAT(error.what(), HasSubstr("r.h5"));
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 100);
+}
+
+}  // namespace
+}  // namespace tombola::test
+
+#if defined(__SANITIZE_ADDRESS__)
+/// HDF5 does not free what it has read when it gives up on a damaged file.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
+#endif

@@ -56,11 +56,16 @@ struct Visit {
   TOMBOLA_INLINE Bits point() const { return first_point + Bits(done); }
   TOMBOLA_INLINE Bits sample() const { return first_sample + Bits(widen(done) * replicates); }
 
-  /// Cases that cannot happen take no part. Those whose probability is not a normal number weigh 0.
-  TOMBOLA_INLINE void weigh(Wide log_probability) {
-    weight = select(log_probability < Wide(-707.0), Wide(0.0), plain_exp(log_probability));
+  /// Cases that cannot happen take no part. Those below `least`, which is at least -707, weigh 0.
+  TOMBOLA_INLINE void weigh(Wide log_probability, Wide least) {
+    const Mask slight = log_probability < least;
+    const Mask can_happen = log_probability > Wide(-infinity());
+    weight = 0.0;
+    weightless = all(slight && can_happen);
+    if (weightless) return;
+    weight = select(slight, Wide(0.0), plain_exp(log_probability));
     const Mask in_range = log_probability < Wide(708.0);
-    if (all(in_range && log_probability > Wide(-infinity()))) return;
+    if (all(in_range && can_happen)) return;
     whole = false;
     possible = log_probability != Wide(-infinity());
     weight = select(in_range, weight, log_probability * infinity());
@@ -78,6 +83,8 @@ struct Visit {
   Mask possible{true};
   /// The probabilities, where cases are not equally likely.
   Wide weight{1.0};
+  /// If set, every weight is 0.
+  bool weightless = false;
 };
 
 template <Order How, u32 Steps> class Walk {

@@ -47,6 +47,7 @@ class WeightedTails : public Hits<1, true, 2> {
     }
     untied_ += lane_count;
     above_.add(upper.holds);
+    if (visit.weightless) return;
     weight_above_ = add_where(weight_above_, known(upper.holds), visit.weight);
     weight_below_ = add_where(weight_below_, known(lower.holds), visit.weight);
   }

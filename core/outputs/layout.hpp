@@ -1,6 +1,7 @@
 // How reducers are wired into a kernel, and where their words lie in a run's accumulators.
 #pragma once
 
+#include <cmath>
 #include <cstdlib>
 #include <memory>
 #include <span>
@@ -37,6 +38,8 @@ struct Wiring {
   bool takes_truths = false;
   /// For each item, roughly, in additions.
   double cost = 10;
+  /// Under `all`, every share that it reports is at least exp of this.
+  double least_log_share = -HUGE_VAL;
 
   /// The kernel part's Tally.
   i64 tally_items = 0;

@@ -72,6 +72,14 @@ void report_unknown(const Request& request, const Value& observed) {
                   counted(unknown, "item"), with_commas(observed.items.size())));
 }
 
+double observed_log_probability(const Plan& plan) {
+  if (!plan.log_weight) return -HUGE_VAL;
+  const Inputs inputs = inputs_of(plan, *plan.log_weight);
+  if (inputs.unobserved) return -HUGE_VAL;
+  const double found = evaluate(plan.graph, *plan.log_weight, inputs.given)->items[0];
+  return found <= 0 ? found : -HUGE_VAL;
+}
+
 }  // namespace
 
 Observed observe(const Request& request, NodeId plain, NodeId x) {
@@ -111,6 +119,8 @@ Observed observe(const Request& request, NodeId plain, NodeId x) {
     observed.low[i] -= reach[i];
     observed.high[i] += reach[i];
   }
+  if (!is_given && request.arguments.find("tolerance") == nullptr)
+    observed.log_probability = observed_log_probability(request.plan);
   return observed;
 }
 

@@ -10,6 +10,8 @@ struct Observed {
   /// For each item, the least and the greatest value that rounding alone may part from it.
   std::vector<double> low;
   std::vector<double> high;
+  /// Where cases are weighted, the log probability of one that is sure to be a tie.
+  double log_probability = -HUGE_VAL;
 };
 
 /// From the request's `observed` and `tolerance`, or else from the inputs as they were observed.

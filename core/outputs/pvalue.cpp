@@ -30,6 +30,8 @@ class PValue : public Reducer {
     const NodeId x =
         request.arguments.find("tolerance") != nullptr ? plain : with_shortcuts(graph, plain);
     observed_ = observe(request, plain, x);
+    // The observed case is in both tails, unless `where=` leaves it out.
+    if (!graph[wiring.condition].varies) wiring.least_log_share = observed_.log_probability;
     has_error_bar = true;
     const Graph::Widened widened(graph);
     if (adjust_ == "none") {

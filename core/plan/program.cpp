@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "core/formula/leading_items.hpp"
 #include "core/formula/tabulate.hpp"
@@ -24,6 +25,21 @@ std::string indented(const std::vector<std::string>& lines, int indent) {
   return text;
 }
 
+/// A case's log probability, and the least that is worth computing a weight from.
+struct Weights {
+  NodeId log_weight;
+  NodeId least;
+};
+
+/// All the cases below `least` together come to under 2^-60 of any share that is reported, or
+/// else their probabilities are not normal numbers.
+Weights weights_of(Plan& plan, const std::vector<Wiring>& wirings) {
+  double share = 0;
+  for (const Wiring& wiring : wirings) share = std::min(share, wiring.least_log_share);
+  const double least = share - static_cast<double>(std::log(plan.cases * 0x1p60L));
+  return {*plan.log_weight, plan.graph.data({{}, {std::max(least, -707.0)}})};
+}
+
 /// One attempt at a kernel, under some choices.
 class Writer {
  public:
@@ -34,16 +50,11 @@ class Writer {
         role_(role),
         enumerating_(plan.enumerates() && role != Role::pilot) {}
 
-  Program write(const std::vector<Wiring>& wirings, std::optional<NodeId> log_weight) {
+  Program write(const std::vector<Wiring>& wirings, std::optional<Weights> weights) {
     program_.layout = Layout(wirings, role_ == Role::pilot ? 1 : plan_->replicates);
     const Stepping stepping = enumerating_ ? write_stepping(*plan_, emitter) : Stepping();
     before_ = stepping.start;
-    if (log_weight) {
-      const Code code = emitter.operand(*log_weight, {}, emitter.origin());
-      first_stage_ = emitter.stage_of(*log_weight);
-      emitter.root().add(first_stage_,
-                         fmt::format("visit.weigh({});", Emitter::as(code, Code::Type::wide)), 25);
-    }
+    if (weights) write_weights(*weights);
     for (std::size_t k = 0; k < wirings.size(); ++k) write_output(wirings[k], k);
     if (emitter.uses_coordinates) write_sampler();
     place_step(stepping.step);
@@ -54,6 +65,16 @@ class Writer {
   Emitter emitter;
 
  private:
+  void write_weights(const Weights& weights) {
+    const auto wide = [&](NodeId id) {
+      return Emitter::as(emitter.operand(id, {}, emitter.origin()), Code::Type::wide);
+    };
+    const std::string log_weight = wide(weights.log_weight);
+    first_stage_ = emitter.stage_of(weights.log_weight);
+    emitter.root().add(first_stage_,
+                       fmt::format("visit.weigh({}, {});", log_weight, wide(weights.least)), 25);
+  }
+
   void write_output(const Wiring& wiring, std::size_t k) {
     emitter.headers.insert(wiring.header);
     const u64 shared_start = program_.shared_ends.empty() ? 0 : program_.shared_ends.back();
@@ -178,14 +199,13 @@ class Writer {
 };
 
 /// Rewrites all the nodes that the kernel is to compute.
-void rewrite(Plan& plan, std::vector<Wiring>& wirings, std::optional<NodeId>& log_weight,
-             Role role) {
+void rewrite(Plan& plan, std::vector<Wiring>& wirings, std::optional<Weights>& weights, Role role) {
   std::vector<NodeId*> places;
   for (Wiring& wiring : wirings) {
     places.push_back(&wiring.condition);
     for (NodeId& argument : wiring.arguments) places.push_back(&argument);
   }
-  if (log_weight) places.push_back(&*log_weight);
+  if (weights) places.push_back(&weights->log_weight);
   std::vector<NodeId> roots;
   roots.reserve(places.size());
   for (const NodeId* const place : places) {
@@ -203,14 +223,15 @@ void rewrite(Plan& plan, std::vector<Wiring>& wirings, std::optional<NodeId>& lo
 }  // namespace
 
 Program make_program(Plan& plan, std::vector<Wiring> wirings, Role role) {
-  std::optional<NodeId> log_weight = role == Role::run ? plan.log_weight : std::nullopt;
+  std::optional<Weights> weights;
+  if (role == Role::run && plan.log_weight) weights = weights_of(plan, wirings);
   try {
-    rewrite(plan, wirings, log_weight, role);
+    rewrite(plan, wirings, weights, role);
     Choices choices;
     std::optional<Program> unshared;
     for (;;) {
       Writer writer(plan, choices, role);
-      Program program = writer.write(wirings, log_weight);
+      Program program = writer.write(wirings, weights);
       std::set<NodeId> more = writer.emitter.more_to_store();
       // Threads that share a sample would each hold a copy of every array, so these must be small.
       if (unshared) return more.empty() ? std::move(program) : *std::move(unshared);

@@ -200,5 +200,21 @@ TEST(Enumeration, WeighsBothTailsAndTheirTies) {
               ElementsAre(counts[1] + counts[2], counts[0] + counts[1], counts[1]));
 }
 
+TEST(Enumeration, KeepsTheSlightestWeightsThatAnOutputDependsOn) {
+  const std::string coins =
+      "sampler: all\ninputs:\n  x: multinomial(1000, [0.5, 0.5], observed=[510, 490])\noutputs:\n"
+      "  p: pvalue(x[0])\n";
+  // Binomial tails, from whole numbers.
+  constexpr double from_510 = 0.2739863729617385;
+  constexpr double from_900 = 6.701717790006296e-162;
+  EXPECT_NEAR(Ran(coins)["p.value"], from_510, 1e-11);
+  const Ran far(coins, {"x=multinomial(1000, [0.5, 0.5], observed=[900, 100])"});
+  EXPECT_NEAR(far["p.value"] / from_900, 1, 1e-10);
+  for (const char* const output : {"probability(x[0] >= 900)", "pvalue(x[0], observed=900)"})
+    EXPECT_NEAR(Ran(coins + "  far: " + output)["far.value"] / from_900, 1, 1e-10) << output;
+  const Ran apart(coins + "  far: pvalue(x[0], where=x[0] >= 900 or x[0] <= 100)");
+  EXPECT_NEAR(apart["far.value"], 0.5, 1e-10);
+}
+
 }  // namespace
 }  // namespace tombola::test

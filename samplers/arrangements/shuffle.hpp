@@ -65,8 +65,9 @@ template <u32 Size, u32 Dealt> struct Positions {
                                   Lanes<u32>* x) {
     for (u32 i = 0; i < Size; ++i) x[i] = Lanes<u32>(i);
     falling_draws<Size, (Dealt < Size ? Dealt : Size - 1)>(
-        random, [&](u32 i, Word r)
-                    __attribute__((always_inline)) { swap_items(x, i, widen(r + Word(i))); });
+        random, [&](u32 i, WordProduct<Word> drawn) __attribute__((always_inline)) {
+          swap_items(x, i, widen(drawn.high + Word(i)));
+        });
   }
 };
 

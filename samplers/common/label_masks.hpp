@@ -10,6 +10,46 @@ TOMBOLA_INLINE u64 scaled(u64 x, u64 times, u64 over) {
   return x / over * times + x % over * times / over;
 }
 
+/// One mask as it is drawn, from its highest bit down. It takes an item if the draw's `high` is less
+/// than the number that it has yet to take.
+#if defined(__CUDACC__)
+class Selection {
+ public:
+  TOMBOLA_INLINE void start(u32 wanted) { wanted_ = wanted; }
+  TOMBOLA_INLINE void decide(WordProduct<Word> drawn, u32 /*bit*/) {
+    const Word taken = ones(drawn.high < wanted_);
+    wanted_ += taken;
+    bits_ = bits_ + bits_ - taken;
+  }
+  TOMBOLA_INLINE u32 take_cell() { return bits_; }
+
+ private:
+  Word wanted_ = 0;
+  Word bits_ = 0;
+};
+#else
+class Selection {
+ public:
+  TOMBOLA_INLINE void start(u32 wanted) { state_ = Word(widen(wanted) << 32); }
+  /// In lanes, `low` is the whole product.
+  TOMBOLA_INLINE void decide(WordProduct<Word> drawn, u32 bit) {
+    const Mask taken = (drawn.low | Word(0xffffffffUL)) < state_;
+    const Word change((1UL << bit) - (1UL << 32));
+    state_ =
+        masks_are_bits ? select(taken, state_ + change, state_) : state_ + (ones(taken) & change);
+  }
+  TOMBOLA_INLINE Lanes<u32> take_cell() {
+    const Word bits = low32(state_);
+    state_ -= bits;
+    return to_cell(bits);
+  }
+
+ private:
+  /// The number yet to take above the cell's bits, so that one addition changes both.
+  Word state_;
+};
+#endif
+
 /// Of `Size` items with `Labels` labels.
 template <u32 Size, int Labels> struct Masks {
   static constexpr u32 words = (Size + 31) / 32;
@@ -19,22 +59,18 @@ template <u32 Size, int Labels> struct Masks {
   /// that label among those left. `cumulative` says how many items have each label or less.
   static TOMBOLA_INLINE void draw(const u32* cumulative, RandomWords<Word>& random,
                                   Lanes<u32>* cells) {
-    Word left[masks];
-    Word bits[masks];
-    for (int k = 0; k < masks; ++k) {
-      left[k] = Word(cumulative[k]);
-      bits[k] = Word(0);
-    }
-    falling_draws<Size, Size>(random, [&](u32 i, Word r) __attribute__((always_inline)) {
-      const u32 bit = Size - 1 - i;
-      TOMBOLA_UNROLL(4)
-      for (int k = 0; k < masks; ++k) {
-        const Word taken = ones(r < left[k]);
-        left[k] += taken;
-        bits[k] = bits[k] + bits[k] - taken;
-        if (bit % 32 == 0) cells[k * words + bit / 32] = to_cell(bits[k]);
-      }
-    });
+    Selection selections[masks];
+    for (int k = 0; k < masks; ++k) selections[k].start(cumulative[k]);
+    falling_draws<Size, Size>(random,
+                              [&](u32 i, WordProduct<Word> drawn) __attribute__((always_inline)) {
+                                const u32 bit = Size - 1 - i;
+                                TOMBOLA_UNROLL(4)
+                                for (int k = 0; k < masks; ++k) {
+                                  selections[k].decide(drawn, bit % 32);
+                                  if (bit % 32 == 0)
+                                    cells[k * words + bit / 32] = selections[k].take_cell();
+                                }
+                              });
   }
 
   // Enumeration is for up to 64 items, so a mask is one number.

@@ -20,26 +20,37 @@ TOMBOLA_INLINE constexpr int draws_per_word(u64 bound) {
   return draws;
 }
 
-/// Calls `use(i, r)` for i from 0 to Count - 1, with r uniform below Size - i.
+/// Calls `use(i, product)` for i from 0 to Count - 1, with `product.high` uniform below Size - i.
 template <u32 Size, u32 Count, class W, class F>
 TOMBOLA_INLINE void falling_draws(RandomWords<W>& random, F use) {
   constexpr u32 batch = draws_per_word(Size);
-  const auto draw_batch = [&](u32 first) __attribute__((always_inline)) {
-    u32 product = 1;
+  const auto draw_batch = [&](u32 first, u32 count) __attribute__((always_inline)) {
+    u32 bounds = 1;
     TOMBOLA_UNROLL(8)
-    for (u32 k = 0; k < batch; ++k) product *= first + k < Count ? Size - first - k : 1;
-    W word = random.word_for(product);
+    for (u32 k = 0; k < count; ++k) bounds *= Size - first - k;
+    WordProduct<W> product{W(0), random.word_for(bounds)};
     TOMBOLA_UNROLL(8)
-    for (u32 k = 0; k < batch; ++k) {
-      if (first + k < Count) use(first + k, take(word, Size - first - k));
+    for (u32 k = 0; k < count; ++k) {
+      product = multiply_words(product.low, W(Size - first - k));
+      use(first + k, product);
     }
   };
+  // A block of Philox at a time, so that the compiler knows which of its words each batch takes.
+  const auto draw_block = [&](u32 first, u32 count) __attribute__((always_inline)) {
+    random.start_block();
+    TOMBOLA_UNROLL(4)
+    for (u32 k = 0; k < count; k += batch) draw_batch(first + k, lesser(batch, count - k));
+  };
+  constexpr u32 block = 4 * batch;
+  constexpr u32 whole = Count - Count % block;
   if constexpr (on_gpu && Count <= 128) {
-    TOMBOLA_UNROLL(128)
-    for (u32 first = 0; first < Count; first += batch) draw_batch(first);
+    TOMBOLA_UNROLL(32)
+    for (u32 first = 0; first != whole; first += block) draw_block(first, block);
   } else {
-    for (u32 first = 0; first < Count; first += batch) draw_batch(first);
+    TOMBOLA_UNROLL(1)
+    for (u32 first = 0; first != whole; first += block) draw_block(first, block);
   }
+  draw_block(whole, Count - whole);
 }
 
 /// Calls `use(i, j)` for i from 1 to n - 1, with j uniform from 0 to i.

@@ -75,6 +75,9 @@ template <class W> class RandomWords {
     return words.a;
   }
 
+  /// Skips any words that are left of the current block.
+  TOMBOLA_INLINE void start_block() { used_ = (used_ + 3) & ~u64{3}; }
+
   /// A word from which `take` draws without bias, for bounds whose product is `product`
   /// (Brackett-Rozinsky and Lemire 2024). A rejected word is replaced from another stream, so
   /// that what one lane draws next does not depend on its neighbours.

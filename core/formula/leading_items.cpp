@@ -112,7 +112,7 @@ std::vector<NodeId> with_leading_terms_held(Graph& graph, const std::vector<Node
     if (const std::optional<NodeId> chain = Chains(graph, item_wise).of(graph[id]))
       chains[id] = *chain;
   }
-  const std::vector<NodeId> chained = substituted(graph, roots, chains);
+  std::vector<NodeId> chained = substituted(graph, roots, chains);
 
   const std::vector<NodeId> nodes = graph.reachable(chained);
   const std::set<NodeId> terms = leading_terms(graph, nodes, item_wise, leading);

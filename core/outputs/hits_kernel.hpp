@@ -52,6 +52,7 @@ class WeightedTails : public Hits<1, true, 2> {
     weight_below_ = add_where(weight_below_, known(lower.holds), visit.weight);
   }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): kernels name the exact type.
   TOMBOLA_INLINE void flush() {
     update(0, [&](Share& share) __attribute__((always_inline)) {
       share.counts[used_count].add(untied_);

@@ -40,7 +40,7 @@ void fill_permutations(u32 n, u64 seed, u64 first, u64 count, u32* out, int thre
 void fill_compositions(u32 total, u32 parts, u64 first, u64 count, u32* out, int threads = 0);
 
 /// Sets each of `bins.size()` counts. Values that are in no bin are left out. They are doubles or
-/// floats for EvenBins, and of a <cstdint> type for WholeBins.
+/// floats for EvenBins, and of any of the usual integer types for WholeBins.
 template <class T, class Bins>
 void histogram(const T* values, u64 count, const Bins& bins, u64* counts, int threads = 0);
 

@@ -164,6 +164,11 @@ class Graph {
   /// that is the same in every sample.
   std::map<NodeId, std::vector<double>> label_counts;
   bool is_labelling(NodeId id) const { return label_counts.contains(id); }
+  /// Whether it says which items of such a draw have one of a literal set of labels.
+  bool is_set_of_labels(const Node& node) const {
+    return node.op == Op::gather && is_labelling(node.arguments[1]) &&
+           nodes_[node.arguments[0]].literal && nodes_[node.arguments[0]].truth;
+  }
   /// For masks made from them, the node that holds how many items are selected.
   std::map<NodeId, NodeId> group_sizes;
   /// Draws that hold each of 0..n-1 once.

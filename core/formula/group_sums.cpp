@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/formula/indexing.hpp"
+#include "core/formula/subset_tables.hpp"
 
 namespace tombola {
 namespace {
@@ -11,10 +12,8 @@ namespace {
 /// The mask's labelling, and a truth value for each of its labels.
 std::optional<std::pair<NodeId, std::vector<double>>> labels_of(const Graph& graph, NodeId mask) {
   const Node& node = graph[mask];
-  if (node.op != Op::gather || !graph.is_labelling(node.arguments[1])) return std::nullopt;
-  const Node& set = graph[node.arguments[0]];
-  if (!set.literal || !set.truth) return std::nullopt;
-  return std::pair(node.arguments[1], set.value->items);
+  if (!graph.is_set_of_labels(node)) return std::nullopt;
+  return std::pair(node.arguments[1], graph[node.arguments[0]].value->items);
 }
 
 /// Whether no item lies so far out that its rounding error in a total would swamp the others.
@@ -45,8 +44,9 @@ NodeId sum_of_label(Graph& graph, NodeId data, NodeId labelling, i64 label) {
   Value set{Shape::vector(labels), std::vector<double>(labels)};
   set.items[label] = 1;
   const NodeId member = graph.gather(graph.literal(std::move(set), true), labelling);
-  // With many columns, the mask is turned into numbers once and each item costs one multiply-add.
-  if (graph[data].shape.rank == 2) return graph.product(graph.map("number", {member}), data);
+  // A product is read from tables; or else, with many columns, the mask is turned into numbers once.
+  if (graph[data].shape.rank == 2 || fits_subset_tables(1, graph[data].shape.rows))
+    return graph.product(graph.map("number", {member}), data);
   return graph.sum(graph.map("where", {member, data, graph.literal(0)}));
 }
 

@@ -57,7 +57,8 @@ bool Emitter::is_linear_map(const Node& node) const {
   if (node.op != Op::product || node.shape.rank != 1 || !node.wide) return false;
   const Node& matrix = (*graph_)[node.arguments[0]];
   return matrix.constant() && matrix.shape.rank == 2 && matrix.shape.columns >= 16 &&
-         matrix.shape.rows >= 8 && matrix.shape.rows <= matrix.shape.columns;
+         matrix.shape.rows >= 8 && matrix.shape.rows <= matrix.shape.columns &&
+         !as_subset_product(*graph_, node);
 }
 
 void Emitter::fill(NodeId id, const Code& array, Scope& scope, int stage) {

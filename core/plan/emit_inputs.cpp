@@ -78,26 +78,53 @@ Code Emitter::held(NodeId id) {
   return values;
 }
 
+std::string Emitter::mask_word(NodeId draw, i64 label, const std::string& word) {
+  const Arrangement& arrangement = arrangement_of(draw);
+  return fmt::format("load_word({}[{} + {}])", drawn_cells(arrangement).text,
+                     label * ((arrangement.setup.size + 31) / 32), word);
+}
+
+std::string Emitter::set_word(NodeId draw, NodeId set, const std::string& word) {
+  // A set of labels changes, from one label to the next, at some of the masks.
+  const i64 labels = arrangement_of(draw).setup.fast.bound;
+  const std::vector<double>& chosen = (*graph_)[set].value->items;
+  std::vector<std::string> masks{chosen[labels - 1] != 0 ? "~Word(0)" : "Word(0)"};
+  for (i64 label = 0; label + 1 < labels; ++label) {
+    if (chosen[label] != chosen[label + 1]) masks.push_back(mask_word(draw, label, word));
+  }
+  return joined(masks, " ^ ");
+}
+
+Code Emitter::subset_sum(const SubsetProduct& product, const Code& row) {
+  const Value& data = *(*graph_)[product.data].value;
+  const i64 n = (*graph_)[product.labelling].shape.rows;
+  const i64 size = subset_table_size(n);
+  const auto [table, is_new] = subset_tables_.try_emplace(product.data);
+  if (is_new) {
+    const i64 sums = data.shape.size() / n;
+    const auto [numbers, text] = arguments.aligned_table(sums * size);
+    for (i64 k = 0; k < sums; ++k)
+      fill_subset_table(std::span(data.items).subspan(k * n, n), numbers.subspan(k * size, size));
+    table->second = text;
+  }
+  headers.insert("core/kernel/subset_sums.hpp");
+  return define(
+      Type::wide,
+      fmt::format("sum_of_subset<{}>({} + {} * {}, [&](int w) {{ return {}; }})", n, table->second,
+                  row.text, size, set_word(product.labelling, product.set, "w")),
+      {row}, static_cast<double>(n));
+}
+
 /// Item `at` of table[draw] for a draw held as masks; without a table, of the draw itself.
 Code Emitter::label_item(NodeId draw, NodeId table, const Code& at) {
   const Arrangement& arrangement = arrangement_of(draw);
-  const std::string cells = drawn_cells(arrangement).text;
   const i64 labels = arrangement.setup.fast.bound;
-  const i64 words = (arrangement.setup.size + 31) / 32;
   const std::string bit = fmt::format("u32({} - {})", arrangement.setup.size - 1, at.text);
-  const auto at_most = [&](i64 label) {
-    return fmt::format("load_word({}[{} + {} / 32])", cells, label * words, bit);
-  };
-
+  const std::string word = bit + " / 32";
   if (table >= 0 && (*graph_)[table].literal && (*graph_)[table].truth) {
-    // A set of labels changes, from one label to the next, at some of the masks.
-    const std::vector<double>& chosen = (*graph_)[table].value->items;
-    std::vector<std::string> masks{chosen[labels - 1] != 0 ? "~Word(0)" : "Word(0)"};
-    for (i64 label = 0; label + 1 < labels; ++label) {
-      if (chosen[label] != chosen[label + 1]) masks.push_back(at_most(label));
-    }
     return define(Type::truth,
-                  fmt::format("known(test_bit({}, {} % 32))", joined(masks, " ^ "), bit), {at}, 1);
+                  fmt::format("known(test_bit({}, {} % 32))", set_word(draw, table, word), bit),
+                  {at}, 1);
   }
   const auto value = [&](i64 label) {
     return as(table >= 0 ? constant_item(table, {fixed(label), fixed(0)}) : fixed(label),
@@ -105,8 +132,8 @@ Code Emitter::label_item(NodeId draw, NodeId table, const Code& at) {
   };
   std::string text = value(labels - 1);
   for (i64 label = labels - 2; label >= 0; --label) {
-    text = fmt::format("select(test_bit({}, {} % 32), {}, {})", at_most(label), bit, value(label),
-                       text);
+    text = fmt::format("select(test_bit({}, {} % 32), {}, {})", mask_word(draw, label, word), bit,
+                       value(label), text);
   }
   return define(Type::wide, text, {at}, static_cast<double>(labels));
 }

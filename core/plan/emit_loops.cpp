@@ -82,6 +82,8 @@ std::optional<Code> Emitter::reduce_item(NodeId id, const Place& place) {
 std::optional<Code> Emitter::product_item(NodeId id, const Place& place) {
   const Node& node = (*graph_)[id];
   if (!is_plain(place.i) || !is_plain(place.j) || is_linear_map(node)) return std::nullopt;
+  if (const std::optional<SubsetProduct> product = as_subset_product(*graph_, node))
+    return subset_sum(*product, node.shape.rank == 0 ? fixed(0) : place.i);
   const Shape left = (*graph_)[node.arguments[0]].shape;
   const Shape right = (*graph_)[node.arguments[1]].shape;
   Scope& scope = scope_for(node, {place.i, place.j});

@@ -7,6 +7,7 @@
 
 #include <set>
 
+#include "core/formula/subset_tables.hpp"
 #include "core/plan/kernel_arguments.hpp"
 #include "core/plan/scope.hpp"
 
@@ -133,6 +134,10 @@ class Emitter {
   /// The array of a `held` node.
   Code held(NodeId id);
   std::optional<Code> draw_item(NodeId id, const Place& place);
+  /// Of a draw held as masks: a word of the mask of the labels up to `label`, or of those in `set`.
+  std::string mask_word(NodeId draw, i64 label, const std::string& word);
+  std::string set_word(NodeId draw, NodeId set, const std::string& word);
+  Code subset_sum(const SubsetProduct& product, const Code& row);
   Code label_item(NodeId draw, NodeId table, const Code& at);
 
   const Plan* plan_;
@@ -153,6 +158,8 @@ class Emitter {
   /// How many columns each sort puts in order for one sample, and how long each `each` is.
   std::map<NodeId, double> sorts_;
   std::map<int, double> loop_steps_;
+  /// By the data that they sum.
+  std::map<NodeId, std::string> subset_tables_;
   std::set<NodeId> must_store_;
   int names_ = 0;
 };

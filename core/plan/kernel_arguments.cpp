@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 
 #include "core/support/text.hpp"
 
@@ -44,6 +45,17 @@ std::pair<std::size_t, std::string> KernelArguments::reserve_table() {
 
 void KernelArguments::fill(std::size_t table, std::vector<double> items) {
   tables_[table] = kernel_table(std::make_shared<const std::vector<double>>(std::move(items)));
+}
+
+std::pair<std::span<double>, std::string> KernelArguments::aligned_table(std::size_t size) {
+  constexpr std::size_t line = 64;
+  const auto store = std::make_shared<std::vector<double>>(size + line / sizeof(double));
+  void* first = store->data();
+  std::size_t room = store->size() * sizeof(double);
+  std::align(line, size * sizeof(double), first, room);
+  const auto [table, text] = reserve_table();
+  tables_[table] = {std::shared_ptr<const void>(store, first), size * sizeof(double)};
+  return {std::span(static_cast<double*>(first), size), text};
 }
 
 std::string KernelArguments::state(const Prepared& prepared) {

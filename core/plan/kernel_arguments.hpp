@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 
 #include "core/formula/graph.hpp"
 #include "core/plan/plan.hpp"
@@ -17,6 +18,8 @@ class KernelArguments {
   /// A table that is filled in later, by `fill`.
   std::pair<std::size_t, std::string> reserve_table();
   void fill(std::size_t table, std::vector<double> items);
+  /// A table of zeros that starts on a cache line, for the caller to fill.
+  std::pair<std::span<double>, std::string> aligned_table(std::size_t size);
 
   /// Wraps `leading` in what a sampler's or arrangement's functions take: the state before it, or
   /// else the parameters after it.

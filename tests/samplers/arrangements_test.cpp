@@ -39,6 +39,34 @@ testing::AssertionResult has_the_mallows_mean(const std::string& input, int n) {
   return with(input, n, "2e5", "mean(exp(-10*inversions/(n*(n - 1))))").covers("o", expected, 1e-4);
 }
 
+TEST(Arrangements, SumTheDataOfTheItemsThatHaveSomeLabels) {
+  const std::string yaml = R"(
+data:
+  n: 1
+  y: (1..n)^3
+  M: column([1, -2])*y + 1
+inputs:
+  g: shuffle((1..n) % 3)
+  s: signs(n)
+model:
+  sums: "[(g == 1) @ y, y @ (g != 0), (M @ (g != 1))[1], (s > 0) @ y]"
+)";
+  for (const int n : {7, 32, 38, 100, 170}) {
+    auto values = sampled(yaml, 5, 40, {fmt::format("n={}", n)});
+    Numbers sums(std::size_t{4} * 40);
+    for (int k = 0; k < 40 * n; ++k) {
+      const double y = std::pow(k % n + 1, 3);
+      const double label = values["g"][k];
+      double* const own = &sums[i64{4} * (k / n)];
+      own[0] += label == 1 ? y : 0;
+      own[1] += label != 0 ? y : 0;
+      own[2] += label != 1 ? 1 - 2 * y : 0;
+      own[3] += values["s"][k] > 0 ? y : 0;
+    }
+    EXPECT_EQ(values["sums"], sums) << n;
+  }
+}
+
 class Permutation : public testing::TestWithParam<const char*> {};
 
 TEST_P(Permutation, IsUniform) {

@@ -60,10 +60,18 @@ TEST_F(Command, ExplainsItself) {
 }
 
 TEST_F(Command, GivesTheSameBitsWithoutVectorInstructions) {
-  const std::string command = "tombola run all.yaml --device cpu --set samples=50000 -q -o ";
+  const std::string command =
+      "tombola run all.yaml --device cpu --set samples=50000 "
+      "--set 'inputs.group=shuffle((1..40) < 12)' "
+      "--set 'outputs.group_sum=sd(group @ sin(1..40))' -q -o ";
   ASSERT_EQ(shell_(command + "best.h5 && TOMBOLA_CPU_FLAGS=-O1 " + command + "plain.h5"), 0)
       << shell_.err;
   EXPECT_EQ(contents("plain.h5"), contents("best.h5"));
+#if defined(__x86_64__)
+  if (!__builtin_cpu_supports("avx512f")) return;
+  ASSERT_EQ(shell_("TOMBOLA_CPU_FLAGS=-march=x86-64-v3 " + command + "narrow.h5"), 0) << shell_.err;
+  EXPECT_EQ(contents("narrow.h5"), contents("best.h5"));
+#endif
 }
 
 TEST_F(Command, ReadsStandardInputAndAddsEntries) {

@@ -31,7 +31,10 @@ template <int High> TOMBOLA_INLINE Halves halves_of(Halves a, Halves b) {
 /// Each lane's entry of `row` for the lowest three of its `bits`.
 TOMBOLA_INLINE Wide subset_sum(const double* row, Word bits) {
 #if defined(__CUDACC__)
-  return __ldg(row + (bits & (subset_row - 1)));
+  u32 entry = bits & (subset_row - 1);
+  // With its range hidden, the row's place becomes the load's offset instead of an instruction.
+  asm("" : "+r"(entry));
+  return __ldg(row + entry);
 #elif TOMBOLA_PART_WIDTH == 8 && defined(__clang__)
   TOMBOLA_BY_PART(Wide, __builtin_ia32_permvardf512(part_load(row), LongLongs(bits.part[p])));
 #elif TOMBOLA_PART_WIDTH == 8
@@ -59,8 +62,8 @@ TOMBOLA_INLINE Wide subset_sum(const double* row, Word bits) {
 
 /// `word(w)` gives word w of a mask of `Size` bits.
 template <int Size, class F> TOMBOLA_INLINE Wide sum_of_subset(const double* table, F word) {
-  // In two alternating parts, so that each step need not wait for the last.
-  Wide sums[2] = {Wide(0.0), Wide(0.0)};
+  // In two alternating parts, so that each step need not wait for the last. Adding to -0 is free.
+  Wide sums[2] = {Wide(-0.0), Wide(-0.0)};
   const auto add_word = [&](int w, int bits) __attribute__((always_inline)) {
     const Word mask = word(w);
     const double* const rows = table + w * (subset_rows_per_word * subset_row);

@@ -80,9 +80,10 @@ template <bool Tabled> class Cursor<HaltonPoints, Tabled> {
       terms_ = d.low_terms < 0 ? nullptr : state_->table + d.low_terms;
       double* const own = highs + place.column * (place.stride * fill_steps / least_low_size + 2);
       const u32 start = low32(place.first % size_);
+      // In line, since a call to `high_term` would spill registers.
+      using HighTerms = radical_inverse::HighTerms<Tabled>;
       for (u32 k = place.row; k * size_ < start + place.stride * fill_steps; k += place.stride)
-        own[k] =
-            radical_inverse::high_term<Tabled>(*state_, 0, dimension_, place.first / size_ + k);
+        own[k] = HighTerms(*state_, 0, dimension_, place.first / size_ + k).get();
       high_ = own + (start + place.row) / size_;
       low_ = (start + place.row) % size_;
       high_step_ = place.stride / size_;

@@ -160,8 +160,8 @@ __device__ __forceinline__ void fold_on_gpu(const Arguments& arguments, const La
   const u64 warps = static_cast<u64>(gridDim.x) * blockDim.x / group_size;
   char* const scratch = launch.scratch + thread * Model::scratch_bytes;
   // The shuffle shows the compiler that a warp has one task, which can then use uniform registers.
-  const u64 warp =
-      widen(blockIdx.x) * (blockDim.x / group_size) + __shfl_sync(~0U, threadIdx.x / group_size, 0);
+  const u64 warp = widen(blockIdx.x) * (blockDim.x / group_size) +
+                   __shfl_sync(whole_warp, threadIdx.x / group_size, 0);
   for (u64 task = warp; task < launch.blocks * launch.replicates; task += warps) {
     fold_task<Model>(arguments, launch, task, shared, scratch);
   }

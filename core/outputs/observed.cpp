@@ -99,7 +99,8 @@ Observed observe(const Request& request, NodeId plain, NodeId x) {
 
   std::vector<double> centre = shown->items;
   std::vector<double> reach(centre.size());
-  if (request.arguments.find("tolerance") != nullptr) {
+  const bool has_tolerance = request.arguments.find("tolerance") != nullptr;
+  if (has_tolerance) {
     reach = graph[items_of(request, "tolerance", shape)].value->items;
     if (!std::ranges::all_of(reach, [](double t) { return t >= 0; })) {
       fail(request.arguments["tolerance"].position, "tolerance must not be negative");
@@ -119,7 +120,7 @@ Observed observe(const Request& request, NodeId plain, NodeId x) {
     observed.low[i] -= reach[i];
     observed.high[i] += reach[i];
   }
-  if (!is_given && request.arguments.find("tolerance") == nullptr)
+  if (!is_given && !has_tolerance)
     observed.log_probability = observed_log_probability(request.plan);
   return observed;
 }

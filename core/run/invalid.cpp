@@ -77,8 +77,7 @@ std::optional<std::string> invalid_report(Simulation& simulation, const Outcome&
   if (first == 0 && plan.points == Points::fixed && can_start_later) {
     text += fmt::format(
         "\n  Unscrambled point 0 is usually the origin, where distributions such as normal are "
-        "infinite; "
-        "give {} start=1",
+        "infinite; give {} start=1",
         plan.sampler_plugin->name);
   }
   if (!plan.experiment.skip_invalid) text += "\n  If they are expected, write invalid: skip";

@@ -104,10 +104,12 @@ class Run {
     return met[0] > 0;
   }
 
+  bool sees_signal() const { return options_->interrupted && options_->interrupted(); }
+
   /// Or a sweep whose points each take one round would never see the signal.
   bool is_interrupted_at_start() const {
     const bool has_work = next_ < end_ || (has_partial_block_ && options_->resume == nullptr);
-    std::array seen{has_work && options_->interrupted && options_->interrupted() ? 1.0 : 0.0};
+    std::array seen{has_work && sees_signal() ? 1.0 : 0.0};
     options_->ranks.agree_on_greatest(seen);
     return seen[0] > 0;
   }
@@ -142,7 +144,7 @@ class Run {
     const bool may_look =
         looking_seconds_ + look_cost < 0.03 + looking_share * now && !plan_->enumerates();
     std::array facts{
-        timing.seconds(), now, options_->interrupted && options_->interrupted() ? 1.0 : 0.0,
+        timing.seconds(), now, sees_signal() ? 1.0 : 0.0,
         leads && options_->checkpoint && now - last_checkpoint_ >= options_->checkpoint_seconds
             ? 1.0
             : 0.0,

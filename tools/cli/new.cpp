@@ -18,9 +18,8 @@ void check_plugin_name(const std::string& name) {
       "noexcept not nullptr operator or private protected public register requires return short "
       "signed sizeof static std struct switch template this throw true try typedef typeid typename "
       "union unsigned using virtual void volatile while xor and_eq char8_t char16_t char32_t "
-      "co_await "
-      "co_return co_yield const_cast dynamic_cast not_eq or_eq reinterpret_cast static_assert "
-      "static_cast thread_local wchar_t xor_eq ";
+      "co_await co_return co_yield const_cast dynamic_cast not_eq or_eq reinterpret_cast "
+      "static_assert static_cast thread_local wchar_t xor_eq ";
   const auto is_letter = [](char c) { return c == '_' || ((c | 32) >= 'a' && (c | 32) <= 'z'); };
   if (name.empty() || !is_letter(name[0]) || keywords.find(" " + name + " ") != keywords.npos ||
       !std::ranges::all_of(name, [&](char c) { return is_letter(c) || is_digit(c); })) {

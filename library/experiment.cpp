@@ -12,6 +12,7 @@ Output output_of(const Result& result) {
   std::vector<Field> fields = public_fields(result);
   if (const Field* const kept = result.find("values")) fields.push_back(*kept);
   Output output;
+  output.texts["warnings"] = result.warnings;
   for (const Field& field : fields) {
     if (const auto* const texts = std::get_if<std::vector<std::string>>(&field.items)) {
       output.texts[field.name] = *texts;

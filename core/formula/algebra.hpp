@@ -6,7 +6,8 @@
 
 namespace tombola {
 
-/// The x of least norm that minimises |a x - b|. `b` is a vector or a matrix.
+/// The x of least norm that minimises |a x - b|. `b` is a vector or a matrix. Unless the
+/// columns of `a` are dependent, their units make no difference.
 Value least_squares(const Value& a, const Value& b);
 
 enum class Factoring {
@@ -14,6 +15,8 @@ enum class Factoring {
   triangular,
   /// Principal components, the largest first, which suits quasi-random points.
   principal,
+  /// The principal components of the correlations, which do not depend on the items' units.
+  standardized,
 };
 
 /// An F with F F' = covariance, which may be singular. Fails, naming `what` and the entry or

@@ -5,6 +5,7 @@
 
 #include "core/formula/algebra.hpp"
 #include "core/formula/indexing.hpp"
+#include "core/formula/spread.hpp"
 
 namespace tombola {
 namespace {
@@ -15,10 +16,6 @@ void require_rank(Lowering& lowering, const Term& x, int rank, const Arguments& 
        rank == 1 ? "a vector" : "a matrix", lowering.shape(x).described());
 }
 
-Term sum_of_squares(Graph& graph, const Term& x) {
-  return sum_of(graph, x.with(graph.map("*", {x.node, x.node})));
-}
-
 Term choose(Lowering& lowering, const Arguments& arguments) {
   return lowering.apply(item_function("where"),
                         {lowering.numbers(arguments["condition"]), lowering.array(arguments["a"]),
@@ -27,9 +24,10 @@ Term choose(Lowering& lowering, const Arguments& arguments) {
 }
 
 Term norm(Lowering& lowering, const Arguments& arguments) {
-  const Term squares =
-      sum_of_squares(lowering.graph(), first_axis_argument(lowering, arguments, "v"));
-  return squares.with(lowering.graph().map("sqrt", {squares.node}));
+  Graph& graph = lowering.graph();
+  const Term v = first_axis_argument(lowering, arguments, "v");
+  const auto root = [&](NodeId squares) { return graph.map("sqrt", {squares}); };
+  return {root_of_squares(graph, v.node, v, sum_of_squares(graph, v), root), {v.axes[1], {}}};
 }
 
 Term normalize(Lowering& lowering, const Arguments& arguments) {
@@ -43,10 +41,10 @@ std::pair<Term, NodeId> spread_of(Graph& graph, const Term& x) {
   if (const auto permuted = graph.as_permuted_data(x.node); permuted && !x.is_selection()) {
     const Term centred = deviations(graph, {permuted->data});
     return {x.with(graph.gather(centred.node, permuted->permutation)),
-            sum_of_squares(graph, centred).node};
+            sum_of_squares(graph, centred)};
   }
   const Term centred = deviations(graph, x);
-  return {centred, sum_of_squares(graph, centred).node};
+  return {centred, sum_of_squares(graph, centred)};
 }
 
 Term correlation(Lowering& lowering, const Arguments& arguments) {
@@ -59,20 +57,34 @@ Term correlation(Lowering& lowering, const Arguments& arguments) {
     fail(arguments.call().position, "the shapes do not fit: {} and {}", a.described(),
          b.described());
   }
+  const auto quotient = [&](std::vector<Term> centred, const std::vector<NodeId>& squares) {
+    for (Term& term : centred) {
+      // A vector is correlated with each column of a matrix.
+      if (lowering.shape(term).rank < std::max(a.rank, b.rank)) term.node = graph.column(term.node);
+    }
+    const Term joint =
+        sum_of(graph, lowering.apply(item_function("*"), centred, arguments.call().position));
+    return joint.with(graph.map("/", {joint.node, graph.map("sqrt", {graph.map("*", squares)})}));
+  };
   std::vector<Term> centred;
   std::vector<NodeId> squares;
+  std::optional<NodeId> out_of_range;
   for (const Term& term : terms) {
-    auto [deviation, square] = spread_of(graph, term);
-    // A vector is correlated with each column of a matrix.
-    if (lowering.shape(term).rank < std::max(a.rank, b.rank))
-      deviation.node = graph.column(deviation.node);
+    const auto [deviation, square] = spread_of(graph, term);
     centred.push_back(deviation);
     squares.push_back(square);
+    if (const std::optional<NodeId> own = squares_out_of_range(graph, term.node, square))
+      out_of_range = out_of_range ? graph.map("or", {*out_of_range, *own}) : *own;
   }
-  const Term joint =
-      sum_of(graph, lowering.apply(item_function("*"), centred, arguments.call().position));
-  const NodeId r = graph.map("/", {joint.node, graph.map("sqrt", {graph.map("*", squares)})});
-  return joint.with(graph.map("clip", {r, graph.literal(-1), graph.literal(1)}));
+  Term r = quotient(centred, squares);
+  if (out_of_range) {
+    for (std::size_t k = 0; k < centred.size(); ++k) {
+      centred[k].node = graph.map("/", {centred[k].node, largest_size(graph, centred[k])});
+      squares[k] = sum_of_squares(graph, centred[k]);
+    }
+    r.node = graph.rescue(*out_of_range, quotient(centred, squares).node, r.node);
+  }
+  return r.with(graph.map("clip", {r.node, graph.literal(-1), graph.literal(1)}));
 }
 
 Term covariance(Lowering& lowering, const Arguments& arguments) {

@@ -30,8 +30,6 @@ std::vector<ArrayFunction> manifest_functions();
 Term first_axis_argument(Lowering& lowering, const Arguments& arguments,
                          const std::string& parameter);
 Term sum_of(Graph& graph, const Term& x);
-/// x less its mean along the first axis.
-Term deviations(Graph& graph, const Term& x);
 Term matrix_product(Lowering& lowering, const Term& a, const Term& b, const Position& position);
 
 }  // namespace tombola

@@ -50,6 +50,9 @@ class Evaluator {
 
   const Graph& graph() const { return *graph_; }
 
+  /// Another evaluator to take through every loop in step with this one.
+  Evaluator* twin = nullptr;
+
  private:
   struct Loop {
     i64 step = 0;
@@ -60,20 +63,30 @@ class Evaluator {
 
   static SharedValue scalar(double x) { return std::make_shared<const Value>(Value{{}, {x}}); }
 
-  SharedValue run_loop(const Node& node) {
+  void start_loop(const Node& node) {
     Loop& loop = loops_[node.loop] = {};
     for (std::size_t k = 0; k < node.arguments.size(); ++k) {
       loop.entries.push_back(
           std::make_shared<Value>(Value{node.shape, std::vector<double>(node.shape.rows, NAN)}));
     }
-    for (loop.step = 0; loop.step < node.shape.rows; ++loop.step) {
-      std::vector<double> items;
-      for (const SharedValue& item : arguments_of(node)) items.push_back(item->items[0]);
-      for (std::size_t k = 0; k < items.size(); ++k) loop.entries[k]->items[loop.step] = items[k];
-      for (const NodeId id : loop.computed) values_.erase(id);
-      loop.computed.clear();
-    }
-    return loop.entries[node.detail];
+    if (twin != nullptr) twin->start_loop(node);
+  }
+
+  void take_step(const Node& node) {
+    Loop& loop = loops_[node.loop];
+    std::vector<double> items;
+    for (const SharedValue& item : arguments_of(node)) items.push_back(item->items[0]);
+    for (std::size_t k = 0; k < items.size(); ++k) loop.entries[k]->items[loop.step] = items[k];
+    for (const NodeId id : loop.computed) values_.erase(id);
+    loop.computed.clear();
+    ++loop.step;
+    if (twin != nullptr) twin->take_step(node);
+  }
+
+  SharedValue run_loop(const Node& node) {
+    start_loop(node);
+    for (i64 step = 0; step < node.shape.rows; ++step) take_step(node);
+    return loops_[node.loop].entries[node.detail];
   }
 
   const Graph* graph_;

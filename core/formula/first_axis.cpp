@@ -6,6 +6,7 @@
 #include "core/formula/group_sums.hpp"
 #include "core/formula/indexing.hpp"
 #include "core/formula/operations.hpp"
+#include "core/formula/spread.hpp"
 
 namespace tombola {
 namespace {
@@ -30,23 +31,22 @@ Term running(Graph& graph, const Term& x, std::string_view function) {
                            .wide = graph[items].wide || graph[items].truth}));
 }
 
-Term mean_of(Graph& graph, const Term& x) {
-  return reduced(x, graph.map("/", {sum_of(graph, x).node, length_of(graph, x)}));
-}
-
 /// `plain`, once a faster form of it is noted if there is one.
 Term with_shortcut(Graph& graph, const Term& x, GroupStatistic statistic, Term plain) {
   offer_shortcut(graph, x, statistic, plain.node);
   return plain;
 }
 
-Term variance_of(Graph& graph, const Term& x) {
-  const NodeId centred = deviations(graph, x).node;
-  const Term squares = with_shortcut(graph, x, GroupStatistic::squared_deviations,
-                                     sum_of(graph, x.with(graph.map("*", {centred, centred}))));
-  const NodeId freedom = graph.map("-", {length_of(graph, x), graph.literal(1)});
-  return squares.with(
-      graph.map("/", {squares.node, graph.map("maximum", {freedom, graph.literal(0)})}));
+Term variance_of(Graph& graph, const Term& x, bool as_root) {
+  const Term centred = deviations(graph, x);
+  const NodeId squares = sum_of_squares(graph, centred);
+  offer_shortcut(graph, x, GroupStatistic::squared_deviations, squares);
+  const NodeId freedom = graph.map(
+      "maximum", {graph.map("-", {length_of(graph, x), graph.literal(1)}), graph.literal(0)});
+  if (!as_root) return reduced(x, graph.map("/", {squares, freedom}));
+  return reduced(x, root_of_squares(graph, x.node, centred, squares, [&](NodeId sum) {
+                   return graph.map("sqrt", {graph.map("/", {sum, freedom})});
+                 }));
 }
 
 /// Sorted, with what is not selected last.
@@ -181,15 +181,6 @@ Term first_axis_argument(Lowering& lowering, const Arguments& arguments,
 
 Term sum_of(Graph& graph, const Term& x) { return fold(graph, x, "+"); }
 
-Term deviations(Graph& graph, const Term& x) {
-  // Measured from the first item before the mean, so that equal items deviate by exactly zero.
-  const Term shifted =
-      x.axes[0].mask || !graph[x.node].constant() || graph[x.node].shape.rows == 0
-          ? x
-          : x.with(graph.map("-", {x.node, graph.gather(x.node, graph.literal(0))}));
-  return x.with(graph.map("-", {shifted.node, mean_of(graph, shifted).node}));
-}
-
 std::vector<ArrayFunction> first_axis_functions() {
   using X = const Term&;
   return {
@@ -198,10 +189,12 @@ std::vector<ArrayFunction> first_axis_functions() {
       along("prod", "The product of the items, or of each column.",
             [](Graph& g, X x) { return fold(g, x, "*"); }),
       along("mean", "The mean of the items, or of each column.",
-            [](Graph& g, X x) { return with_shortcut(g, x, GroupStatistic::mean, mean_of(g, x)); }),
-      along("var", "The variance of the items, or of each column, dividing by n - 1.", variance_of),
-      along("sd", "The square root of var.",
-            [](Graph& g, X x) { return reduced(x, g.map("sqrt", {variance_of(g, x).node})); }),
+            [](Graph& g, X x) {
+              return with_shortcut(g, x, GroupStatistic::mean, reduced(x, mean_along(g, x)));
+            }),
+      along("var", "The variance of the items, or of each column, dividing by n - 1.",
+            [](Graph& g, X x) { return variance_of(g, x, false); }),
+      along("sd", "The square root of var.", [](Graph& g, X x) { return variance_of(g, x, true); }),
       extreme("min", "minimum", "The least item; or item by item, the least of several arguments."),
       extreme("max", "maximum",
               "The greatest item; or item by item, the greatest of several arguments."),

@@ -23,7 +23,7 @@ bool is_well_scaled(const Value& centred) {
     sizes.clear();
     for (i64 i = 0; i < centred.shape.rows; ++i) {
       const double size = std::fabs(centred.items[i * centred.shape.columns + j]);
-      if (!(size < 1e150)) return false;
+      if (!(size < 1e150) || (size > 0 && size < 1e-130)) return false;
       if (size > 0) sizes.push_back(size);
     }
     std::ranges::sort(sizes);
@@ -86,7 +86,11 @@ void offer_shortcut(Graph& graph, const Term& x, GroupStatistic statistic, NodeI
   };
   const NodeId count = length_of(graph, x);
   const NodeId sum = group_sum(centred);
-  const NodeId offset = graph.map("*", {sum, graph.map("/", {graph.literal(1), count})});
+  // An empty group's sum, found by subtraction, may be rounding and not 0. It has no mean.
+  const NodeId share =
+      graph.map("where", {graph.map("<", {graph.literal(0), count}),
+                          graph.map("/", {graph.literal(1), count}), graph.literal(NAN)});
+  const NodeId offset = graph.map("*", {sum, share});
   NodeId fast = graph.map("+", {centre, offset});
   if (statistic == GroupStatistic::sum)
     fast = graph.map("+", {graph.map("*", {count, centre}), sum});

@@ -43,9 +43,37 @@ bool only_zero_or_one(const Lowering& lowering, NodeId id, int depth = 0) {
 Formula from_the_end(Formula index, i64 length) {
   if (index.kind == Formula::Kind::number && index.number < 0) index.number += length;
   if (index.kind == Formula::Kind::vector || index.is_operation("..")) {
-    for (Formula& part : index.parts) {
-      if (part.kind == Formula::Kind::number) part = from_the_end(part, length);
-    }
+    for (Formula& part : index.parts) part = from_the_end(part, length);
+  }
+  return index;
+}
+
+/// An index into a selection of `length` items out of `most`, with each negative number that is
+/// written in it counted from the end.
+Term from_the_end_of_selection(Lowering& lowering, const Formula& written, i64 most,
+                               NodeId length) {
+  Graph& graph = lowering.graph();
+  const auto is_negative = [](const Formula& part) {
+    return part.kind == Formula::Kind::number && part.number < 0;
+  };
+  const auto position = [&](const Formula& part) {
+    return from_the_end_of_selection(lowering, part, most, length).node;
+  };
+  if (written.is_operation("..") &&
+      is_negative(written.parts[0]) != is_negative(written.parts[1])) {
+    // As in 1..-1, the number of items differs by sample.
+    for (const Formula& end : written.parts)
+      lowering.whole_number(end, "an end of a range", -0x1p53, 0x1p53);
+    const NodeId all = graph.map("+", {graph.counting(most), position(written.parts[0])});
+    return {all, {Axis{nullptr, graph.map("<=", {all, position(written.parts[1])})}}};
+  }
+  Term index = lowering.array(written);
+  if (is_negative(written) || (written.is_operation("..") && is_negative(written.parts[0])))
+    index.node = graph.map("+", {index.node, length});
+  if (written.kind == Formula::Kind::vector && !index.is_text()) {
+    std::vector<NodeId> parts;
+    for (const Formula& part : written.parts) parts.push_back(position(part));
+    index.node = graph.stack(std::move(parts));
   }
   return index;
 }
@@ -148,12 +176,10 @@ Term index_rows(Lowering& lowering, const Term& x, const Formula& written) {
       fail(written.position, "there is no item {}: indices here run from 0 to {}",
            number_text(static_cast<double>(written.number)), length - 1);
     }
-    if (written.number < 0 && x.axes[0].mask) {
-      const NodeId at = graph.map("+", {length_of(graph, x), lowering.lower(written).node});
-      return by_position(lowering, x, {at}, written.position);
-    }
   }
-  const Term index = lowering.array(x.axes[0].mask ? written : from_the_end(written, length));
+  const Term index = x.axes[0].mask
+                         ? from_the_end_of_selection(lowering, written, length, length_of(graph, x))
+                         : lowering.array(from_the_end(written, length));
   if (graph[index.node].truth && graph[index.node].shape.rank > 0) {
     return by_mask(lowering, x, index, written.position);
   }

@@ -104,10 +104,10 @@ Term distinct_weights(Lowering& lowering, const Arguments& arguments) {
   return {graph.product(members, weights)};
 }
 
-Term principal_factor_of(Lowering& lowering, const Arguments& arguments) {
+template <Factoring How> Term factor_of(Lowering& lowering, const Arguments& arguments) {
   const Term c = lowering.constant(arguments["C"], "a covariance matrix");
-  const Value f = covariance_factor(*lowering.node(c).value, Factoring::principal,
-                                    "the covariance matrix", arguments.call().position);
+  const Value f = covariance_factor(*lowering.node(c).value, How, "the covariance matrix",
+                                    arguments.call().position);
   return {lowering.graph().data(f), {c.axes[0], {}}};
 }
 
@@ -121,7 +121,8 @@ std::vector<ArrayFunction> manifest_functions() {
           array_function("item", "v, i", "", item),
           array_function("distinct", "v", "", distinct),
           array_function("distinct_weights", "v, w", "", distinct_weights),
-          array_function("principal_factor", "C", "", principal_factor_of)};
+          array_function("principal_factor", "C", "", factor_of<Factoring::principal>),
+          array_function("standardized_factor", "C", "", factor_of<Factoring::standardized>)};
 }
 
 }  // namespace tombola

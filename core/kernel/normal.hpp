@@ -79,4 +79,19 @@ template <class T> TOMBOLA_INLINE T norminv(T u) {
   }
 }
 
+/// log(normcdf(-z)), also where that probability underflows.
+TOMBOLA_OUTLINE double log_normal_tail(double z) {
+  if (!(z > 30)) return log(normcdf(-z));
+  const double series[] = {1, -1, 3, -15, 105, -945, 10395, -135135};
+  return -0.5 * z * z - log(z / polynomial(1 / (z * z), series)) - 0.9189385332046728;
+}
+
+/// The inverse of that, by Newton's method: the slope is -(z + 1/z) to within 2/z^3.
+TOMBOLA_OUTLINE double from_log_normal_tail(double log_tail) {
+  if (!(log_tail < -400)) return -norminv(exp(log_tail));
+  double z = sqrt(-2 * log_tail);
+  for (int k = 0; k < 4 && z < infinity(); ++k) z += (log_normal_tail(z) - log_tail) / (z + 1 / z);
+  return z;
+}
+
 }  // namespace tombola

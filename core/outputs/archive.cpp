@@ -3,6 +3,12 @@
 #include "core/outputs/catalogue.hpp"
 
 namespace tombola {
+namespace {
+
+/// Raise this whenever the meaning of any reducer's words or members changes.
+constexpr u64 state_version = 2;
+
+}  // namespace
 
 void Archive::operator()(const std::string& name, Shape& shape) {
   (*this)(name + "_rank", shape.rank);
@@ -35,6 +41,7 @@ void Reducer::exchange(Archive& archive) {
   archive("weighted", weighted);
   archive("has_error_bar", has_error_bar);
   archive("settings", settings);
+  archive("constant_items", constant_items);
   archive("tally_items", wiring.tally_items);
   archive("counts", wiring.counts);
   archive("sums", wiring.sums);
@@ -46,12 +53,20 @@ Result archived(Reducer& reducer) {
   Result result{.name = reducer.name, .kind = reducer.kind};
   Archive archive(result);
   reducer.exchange(archive);
+  result.add("state_version", {}, std::vector{state_version});
   return result;
 }
 
 std::unique_ptr<Reducer> restored(const Result& archive) {
   const ReducerKind* const kind = find_reducer_kind(archive.kind);
   if (kind == nullptr) fail({}, "the state of output '{}' is damaged", archive.name);
+  const Field* const version = archive.find("state_version");
+  if (version == nullptr || version->count() != state_version) {
+    fail(
+        {},
+        "these shards were written by another release of tombola, whose accumulators differ; merge "
+        "them with that release, or run them again");
+  }
   // The mean of a condition is counted as a probability is.
   const bool is_count = archive.kind == "mean" && archive.find("variables") == nullptr;
   std::unique_ptr<Reducer> reducer = (is_count ? make_probability : kind->make)(nullptr);

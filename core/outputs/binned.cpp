@@ -9,53 +9,73 @@
 namespace tombola {
 namespace {
 
-/// How far from the centre bin `step` of a side starts.
-double distance_to(const Binning& binning, u64 step) {
-  if (step > binning.octaves * outputs::bins_per_octave) return HUGE_VAL;
-  const u64 place =
-      ((step << outputs::octave_bits) + outputs::bins_per_octave - 1) / outputs::bins_per_octave;
-  return (from_bits((0x3ffUL << 52) + (place << (52 - outputs::octave_bits))) - 1) * binning.scale;
+long double mass_of(const std::vector<const u64*>& replicates, u64 bin, int width) {
+  static constexpr std::array<long double, outputs::mass_words> limb_units{1, 0x1p64L, 0x1p128L,
+                                                                           0x1p192L};
+  long double mass = 0;
+  for (const u64* const words : replicates) {
+    for (int limb = 0; limb < width; ++limb) {
+      const u64 word = words[bin * width + limb];
+      if (word != 0) mass += static_cast<long double>(word) * limb_units[limb];
+    }
+  }
+  return mass;
 }
 
-std::pair<double, double> ends_of(const Binning& binning, u64 bin) {
-  const u64 middle = outputs::side_bins(binning.octaves);
-  if (bin == middle) return {binning.centre, binning.centre};
-  const double side = bin > middle ? 1 : -1;
-  const u64 step = (bin > middle ? bin - middle : middle - bin) - 1;
-  const double near = binning.centre + side * distance_to(binning, step);
-  const double far = binning.centre + side * distance_to(binning, step + 1);
-  if (binning.whole && std::fabs(far - near) <= 1) {
-    // The bin holds its near end but not its far one, and so just one whole number.
-    const double only = side > 0 ? std::ceil(near) : std::floor(near);
-    return {only, only};
-  }
-  return {std::min(near, far), std::max(near, far)};
+/// The pilot's atom between these ends, if it saw just one.
+std::optional<double> atom_between(std::span<const double> atoms, double low, double high) {
+  const auto first = std::ranges::lower_bound(atoms, low);
+  return std::ranges::upper_bound(atoms, high) - first == 1 ? std::optional(*first) : std::nullopt;
 }
 
 }  // namespace
 
 Binned::Binned(const Binning& binning, const std::vector<const u64*>& replicates, int width)
     : slack_(width == 1 ? 0x1p-52L : 1e-12L) {
-  static constexpr std::array<long double, outputs::mass_words> limb_units{1, 0x1p64L, 0x1p128L,
-                                                                           0x1p192L};
-  long double total = 0;
-  for (u64 bin = 0; bin < outputs::quantile_bins(binning.octaves); ++bin) {
-    long double mass = 0;
-    for (const u64* const words : replicates) {
-      for (int limb = 0; limb < width; ++limb) {
-        const u64 word = words[bin * width + limb];
-        if (word != 0) mass += static_cast<long double>(word) * limb_units[limb];
-      }
-    }
-    if (mass == 0) continue;
-    const auto [low, high] = ends_of(binning, bin);
-    bins_.push_back({low, high, total, total + mass});
-    total += mass;
+  const u64 count = outputs::quantile_bins(binning.octaves);
+  std::vector<u64> filled;
+  for (u64 bin = 0; bin < count; ++bin) {
+    if (binning.ends[2 * bin] != 0) filled.push_back(bin);
   }
+  for (const u64 bin : filled) {
+    const long double mass = mass_of(replicates, bin, width);
+    if (mass == 0) continue;
+    const double low = outputs::value_of(~binning.ends[2 * bin + 1]);
+    const double high = outputs::value_of(binning.ends[2 * bin]);
+    if (bin == 0 || bin + 1 == count) {
+      // The outermost bins are endless, and say where a value lies only if they hold no other.
+      add(low < high && bin == 0 ? -HUGE_VAL : low, low < high && bin > 0 ? HUGE_VAL : high, mass,
+          {}, 0);
+      continue;
+    }
+    const long double nearby =
+        std::max(mass_of(replicates, bin - 1, width), mass_of(replicates, bin + 1, width));
+    std::optional<double> atom = atom_between(binning.atoms, low, high);
+    // A cap or a floor too rare for the pilot shows as a spike in the last or the first bin.
+    if (!atom && mass > 4 * nearby && (bin == filled.front() || bin == filled.back()))
+      atom = bin == filled.back() ? high : low;
+    add(low, high, mass, atom, nearby);
+  }
+  const long double total = bins_.empty() ? 1 : bins_.back().through;
   for (Bin& bin : bins_) {
     bin.before /= total;
     bin.through /= total;
   }
+}
+
+void Binned::add(double low, double high, long double mass, std::optional<double> atom,
+                 long double nearby) {
+  const auto append = [&](double from, double to, long double own) {
+    const long double before = bins_.empty() ? 0 : bins_.back().through;
+    if (own > 0) bins_.push_back({from, to, before, before + own});
+  };
+  if (!atom || low == high) return append(low, high, mass);
+  // The values around the atom are taken to be as dense as in the neighbouring bins.
+  const long double around = std::min(std::max(nearby, 1.0L), mass / 2);
+  const long double below = around * (*atom - low) / (high - low);
+  append(low, *atom, below);
+  append(*atom, *atom, mass - around);
+  append(*atom, high, around - below);
 }
 
 Binned::Place Binned::quantile(long double p) const {
@@ -65,8 +85,9 @@ Binned::Place Binned::quantile(long double p) const {
   if (!std::isfinite(bin->high - bin->low)) return {NAN, bin->low, bin->high};
   const long double share =
       bin->through > bin->before ? (p - bin->before) / (bin->through - bin->before) : 1;
-  return {bin->low + static_cast<double>(std::clamp(share, 0.0L, 1.0L)) * (bin->high - bin->low),
-          bin->low, bin->high};
+  const double value =
+      std::lerp(bin->low, bin->high, std::clamp(static_cast<double>(share), 0.0, 1.0));
+  return {value, bin->low, bin->high};
 }
 
 long double Binned::share_below(double x) const {
@@ -88,6 +109,18 @@ Binned::Excess Binned::excess(double q) const {
            sum.binning + mass * width / 2};
   }
   return sum;
+}
+
+CentralMoments Binned::upper_moments(u64 samples) const {
+  const double median = quantile(0.5).value;
+  CentralMoments moments{samples, 0, 0, 0};
+  const auto distance = [&](const Bin& bin) { return std::max(bin.low - median, 0.0); };
+  for (const Bin& bin : bins_) {
+    const long double square = static_cast<long double>(distance(bin)) * distance(bin);
+    moments.second += (bin.through - bin.before) * square;
+    moments.fourth += (bin.through - bin.before) * square * square;
+  }
+  return moments;
 }
 
 std::pair<double, double> Binned::shortest_interval(double p) const {

@@ -1,18 +1,20 @@
 // A distribution known by the bins of quantile_kernel.hpp.
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "tombola/detail/scalar.hpp"
+#include "core/outputs/doubts.hpp"
 
 namespace tombola {
 
+/// What is known of one item's bins beside their counts.
 struct Binning {
-  double centre;
-  double scale;
   u64 octaves;
-  /// Whether every value was a whole number.
-  bool whole;
+  /// The kernel's two words for the ends of each bin.
+  const u64* ends;
+  /// Values that the pilot saw more than once, ascending.
+  std::span<const double> atoms;
 };
 
 class Binned {
@@ -37,6 +39,8 @@ class Binned {
   };
   Excess excess(double q) const;
   std::pair<double, double> shortest_interval(double p) const;
+  /// The even moments of the excess over the median: the lower tail has no part in a shortfall.
+  CentralMoments upper_moments(u64 samples) const;
 
  private:
   struct Bin {
@@ -46,6 +50,10 @@ class Binned {
     long double before;
     long double through;
   };
+
+  /// Adds the next bin, whose neighbours on each side hold `nearby` mass.
+  void add(double low, double high, long double mass, std::optional<double> atom,
+           long double nearby);
 
   std::vector<Bin> bins_;
   /// Rounding in p and in the weights must not move a quantile to the next atom.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/plan/plan.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {
@@ -50,6 +51,10 @@ std::unique_ptr<Reducer> make_reducer(Plan& plan, Lowering& lowering, const Entr
   if (kind == nullptr) {
     std::vector<std::string> names;
     for (const ReducerKind& one : kinds) names.emplace_back(one.name);
+    if (call.kind == Formula::Kind::call && !is_function(*plan.registry, call.text)) {
+      fail(call.position, "unknown reducer '{}'{}", call.text,
+           suggestion(call.text, names, "reducers"));
+    }
     fail(call.position, "an output must be one call that reduces over samples, such as mean(x){}",
          suggestion(call.kind == Formula::Kind::call ? call.text : "", names, "reducers"));
   }

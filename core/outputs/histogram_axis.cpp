@@ -75,13 +75,12 @@ void HistogramAxis::choose_range(const std::vector<std::vector<double>>& items) 
   double least = HUGE_VAL;
   double greatest = -HUGE_VAL;
   bool whole = true;
-  for (const std::vector<double>& sorted : items) {
-    if (sorted.empty()) continue;
-    least = std::min(least, std::clamp(sorted.front(), -1e298, 1e298));
-    greatest = std::max(greatest, std::clamp(sorted.back(), -1e298, 1e298));
-    whole = whole && std::ranges::all_of(sorted, [](double x) {
-              return x == std::floor(x) && std::fabs(x) < 1e12;
-            });
+  for (const std::vector<double>& values : items) {
+    for (const double x : values) {
+      least = std::min(least, std::clamp(x, -1e298, 1e298));
+      greatest = std::max(greatest, std::clamp(x, -1e298, 1e298));
+      whole = whole && x == std::floor(x) && std::fabs(x) < 1e12;
+    }
   }
   if (least > greatest) least = greatest = 0;
   const auto bins = static_cast<double>(bins_);

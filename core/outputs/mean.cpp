@@ -1,7 +1,6 @@
 // mean, with or without control variates.
 #include <cmath>
 
-#include "core/formula/algebra.hpp"
 #include "core/outputs/archive.hpp"
 #include "core/outputs/catalogue.hpp"
 #include "core/outputs/moments.hpp"
@@ -48,24 +47,10 @@ class Mean : public MomentReducer {
     }
   }
 
-  /// The least-squares slopes of x on the controls, solved on their correlations.
   std::vector<double> coefficients(const MomentSums& sums) const {
-    const auto n = static_cast<int>(known_.size());
-    std::vector<long double> scale;
-    for (int i = 1; i <= n; ++i)
-      scale.push_back(sums.variance(i) > 0 ? 1 / std::sqrt(sums.variance(i)) : 0);
-    Value among{Shape::matrix(n, n), {}};
-    Value with_x{Shape::vector(n), {}};
-    for (int i = 0; i < n; ++i) {
-      const Polynomial control = sums.deviation(i + 1) * scale[i];
-      with_x.items.push_back(static_cast<double>(sums.mean(control * sums.deviation(0))));
-      for (int j = 0; j < n; ++j)
-        among.items.push_back(
-            static_cast<double>(sums.mean(control * sums.deviation(j + 1)) * scale[j]));
-    }
-    std::vector<double> slopes = least_squares(among, with_x).items;
-    for (int i = 0; i < n; ++i) slopes[i] *= static_cast<double>(scale[i]);
-    return slopes;
+    return regression_slopes(static_cast<int>(known_.size()), [&](int i, int j) {
+      return i == j ? sums.variance(i) : sums.mean(sums.deviation(i) * sums.deviation(j));
+    });
   }
 
   void exchange(Archive& archive) override {
@@ -80,15 +65,14 @@ class Mean : public MomentReducer {
     std::vector<double> saved;
     for (i64 item = 0; item < item_count(); ++item) {
       const MomentSums sums = sums_of(evidence, item);
-      long double value = centre(item, 0) + sums.mean(Polynomial::variable(0));
+      long double value = sums.mean_of(0);
       Polynomial residual = sums.deviation(0);
       if (!known_.empty()) {
         const bool usable = sums.used() > known_.size() + 1 && !evidence.partial;
         const std::vector<double> slopes =
             usable ? coefficients(sums) : std::vector<double>(known_.size());
         for (int k = 1; k <= static_cast<int>(known_.size()); ++k) {
-          const long double excess =
-              (centre(item, k) - known_[k - 1]) + sums.mean(Polynomial::variable(k));
+          const long double excess = sums.mean_of(k, known_[k - 1]);
           // An enumeration is exact as it stands.
           if (evidence.points != Points::cases) value -= slopes[k - 1] * excess;
           residual = residual - sums.deviation(k) * slopes[k - 1];
@@ -98,7 +82,9 @@ class Mean : public MomentReducer {
             usable ? static_cast<double>(1 - sums.mean(residual * residual) / sums.variance(0))
                    : NAN);
       }
-      estimates.push_back(sums.estimate(value, residual));
+      estimates.push_back(
+          judged(sums.estimate(value, residual), sums, item,
+                 evidence.points == Points::random ? TailWeight::low : TailWeight::medium));
     }
     result.add_estimates(item_dimensions(), std::move(estimates));
     if (known_.empty()) return;

@@ -1,4 +1,4 @@
-// Sums of all the monomials, up to some degree, of variables centred on the pilot's values.
+// Sums of all the monomials, up to some degree, of variables that the pilot has standardised.
 #pragma once
 
 #include "core/outputs/kernel.hpp"
@@ -12,26 +12,40 @@ TOMBOLA_INLINE constexpr int monomial_count(int variables, int degree) {
   return count;
 }
 
+/// How a variable is standardised, as the settings hold it for each item and variable. It becomes
+/// x*scale - shift, so that its fourth power neither overflows nor underflows. The first variable
+/// then loses `slope` times each of the others, so that a near-perfect fit leaves its digits.
+struct Standardising {
+  double scale;
+  double shift;
+  double slope;
+};
+
 /// The sums are in depth-first order: 1, x, xx, xy, y, yy. The first is needed only with weights.
-/// Settings: each item's centres.
-template <i64 ItemCount, bool Weighted, int Variables, int Degree> class Moments
-    : public Tally<ItemCount, 2, monomial_count(Variables, Degree), Weighted> {
+/// With `Tails`, they are followed by each variable's third and fourth powers.
+template <i64 ItemCount, bool Weighted, int Variables, int Degree, bool Tails> class Moments
+    : public Tally<ItemCount, 2, monomial_count(Variables, Degree) + (Tails ? 2 * Variables : 0),
+                   Weighted> {
  public:
   using Moments::Tally::Tally;
 
   template <class... X>
   TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth condition, X... values) {
     const Mask used = this->screen(visit, item, condition, (not_finite(values) || ...));
+    const auto* const how =
+        reinterpret_cast<const Standardising*>(this->slots.settings) + item * Variables;
     Wide x[Variables] = {values...};
     TOMBOLA_UNROLL(16)
     for (int v = 0; v < Variables; ++v) {
-      x[v] = select(used, x[v] - Wide(this->slots.settings[item * Variables + v]), Wide(0.0));
+      x[v] = select(used, fma(x[v], Wide(how[v].scale), Wide(-how[v].shift)), Wide(0.0));
+      if (v > 0) x[0] = fma(x[v], Wide(-how[v].slope), x[0]);
     }
     this->update(item, [&](auto& share) __attribute__((always_inline)) {
       share.count(used_count, used);
       const Wide weight = Weighted ? select(used, visit.weight, Wide(0.0)) : Wide(1.0);
       if constexpr (Weighted) share.sums[0] += weight;
       extend<0, Degree, 1, !Weighted>(weight, x, share.sums);
+      if constexpr (Tails) add_powers(x, share.sums + monomial_count(Variables, Degree));
     });
   }
 
@@ -44,6 +58,15 @@ template <i64 ItemCount, bool Weighted, int Variables, int Degree> class Moments
       extend<First, Left - 1, At + 1, false>(Unit ? x[First] : term * x[First], x, sums);
       extend<First + 1, Left, At + monomial_count(Variables - First, Left - 1), Unit>(term, x,
                                                                                       sums);
+    }
+  }
+
+  static TOMBOLA_INLINE void add_powers(const Wide* x, Wide* sums) {
+    TOMBOLA_UNROLL(16)
+    for (int v = 0; v < Variables; ++v) {
+      const Wide square = x[v] * x[v];
+      sums[2 * v] = fma(square, x[v], sums[2 * v]);
+      sums[2 * v + 1] = fma(square, square, sums[2 * v + 1]);
     }
   }
 };

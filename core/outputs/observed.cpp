@@ -6,7 +6,6 @@
 #include "core/formula/evaluate.hpp"
 #include "core/formula/rounding.hpp"
 #include "core/plan/plan.hpp"
-#include "core/support/text.hpp"
 
 namespace tombola {
 namespace {
@@ -58,20 +57,6 @@ NodeId items_of(const Request& request, const std::string& parameter, Shape shap
   return graph.broadcast(given, shape);
 }
 
-void report_unknown(const Request& request, const Value& observed) {
-  const auto unknown =
-      std::ranges::count_if(observed.items, [](double v) { return std::isnan(v); });
-  if (unknown == 0) return;
-  if (observed.shape.rank == 0) {
-    fail(request.arguments.position("observed"),
-         "the observed value of the statistic is NaN, so it has no p-value");
-  }
-  request.plan.warn(
-      request.arguments.call().position,
-      fmt::format("no p-value for {} of {}, where the statistic is NaN in the observed data",
-                  counted(unknown, "item"), with_commas(observed.items.size())));
-}
-
 double observed_log_probability(const Plan& plan) {
   if (!plan.log_weight) return -HUGE_VAL;
   const Inputs inputs = inputs_of(plan, *plan.log_weight);
@@ -95,7 +80,10 @@ Observed observe(const Request& request, NodeId plain, NodeId x) {
   }
   const NodeId stated = is_given ? items_of(request, "observed", shape) : plain;
   const SharedValue shown = evaluate(graph, stated, inputs.given);
-  report_unknown(request, *shown);
+  if (shape.rank == 0 && std::isnan(shown->items[0])) {
+    fail(request.arguments.position("observed"),
+         "the observed value of the statistic is NaN, so it has no p-value");
+  }
 
   std::vector<double> centre = shown->items;
   std::vector<double> reach(centre.size());

@@ -1,3 +1,4 @@
+#include "core/outputs/archive.hpp"
 #include "core/outputs/catalogue.hpp"
 #include "core/outputs/error_bars.hpp"
 
@@ -9,11 +10,19 @@ class Probability : public Reducer {
   Probability() = default;
   Probability(const Request& request, const Term& condition) {
     wiring.arguments = gather_items(request, {condition});
+    varies_ = request.graph()[condition.node].varies;
     wire_hits(1);
     has_error_bar = true;
   }
 
  private:
+  static constexpr u64 fewest_hits = 10;
+
+  void exchange(Archive& archive) override {
+    Reducer::exchange(archive);
+    archive("varies", varies_);
+  }
+
   void estimate(const Evidence& evidence, Result& result) const override {
     std::vector<Estimate> estimates;
     std::vector<u64> hits;
@@ -21,10 +30,17 @@ class Probability : public Reducer {
       const HitCounts counts = hit_counts(evidence, item, 0);
       estimates.push_back(proportion(evidence, counts));
       hits.push_back(counts.total_hits());
+      const u64 used = counts.total_used();
+      const bool is_rare = std::min(hits.back(), used - hits.back()) < fewest_hits;
+      if (is_rare && varies_ && evidence.points != Points::cases)
+        estimates.back().doubt = Doubt::few_hits;
+      if (used == 0) estimates.back().doubt = Doubt::no_samples;
     }
     result.add_estimates(item_dimensions(), std::move(estimates));
     if (kind == "probability") result.add("hits", item_dimensions(), std::move(hits));
   }
+
+  bool varies_ = true;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/formula/operations.hpp"
 #include "core/formula/shortcuts.hpp"
 #include "core/outputs/archive.hpp"
 #include "core/outputs/catalogue.hpp"
@@ -13,6 +14,25 @@
 namespace tombola {
 namespace {
 
+/// The least item of an empty selection is inf and its greatest is -inf, which suits formulas such
+/// as max(max(x[mask]), 0). A statistic that this leaves infinite has no value, and becomes NaN.
+NodeId without_empty_groups(Graph& graph, NodeId x) {
+  std::map<NodeId, NodeId> unknown_if_empty;
+  for (const NodeId id : graph.reachable({x})) {
+    const Node& node = graph[id];
+    if (node.op != Op::reduce || node.constant() || !std::isinf(identity_of(*node.function)))
+      continue;
+    const NodeId identity = graph.literal(identity_of(*node.function));
+    const Node& items = graph[node.arguments[0]];
+    if (!items.is_map("where") || items.arguments[2] != identity) continue;
+    unknown_if_empty[id] =
+        graph.map("where", {graph.map("==", {id, identity}), graph.literal(NAN), id});
+  }
+  if (unknown_if_empty.empty()) return x;
+  const NodeId is_infinite = graph.map("==", {graph.map("abs", {x}), graph.literal(HUGE_VAL)});
+  return graph.map("where", {is_infinite, graph.substitute(x, unknown_if_empty), x});
+}
+
 class PValue : public Reducer {
  public:
   PValue() = default;
@@ -20,7 +40,8 @@ class PValue : public Reducer {
       : tail_(request.arguments.word("tail", {"upper", "lower", "both"})),
         adjust_(request.arguments.word("adjust", {"none", "maxT", "stepdown"})) {
     Graph& graph = request.graph();
-    const NodeId plain = gather_items(request, {request.values("x")})[0];
+    const NodeId plain =
+        without_empty_groups(graph, gather_items(request, {request.values("x")})[0]);
     if (!graph[plain].varies) {
       fail(request.arguments["x"].position,
            "this statistic is the same in every sample; write it in terms of an input, "
@@ -199,7 +220,10 @@ class PValue : public Reducer {
           !known ? Tail()
                  : (adjusted.empty() ? plain_tail(evidence, item) : adjusted[places_[item]]);
       estimates.push_back(known ? p_value(evidence, tail.counts) : unknown_estimate());
-      if (!known) estimates.back().exempt = true;
+      estimates.back().exempt = !known;
+      const u64 used = tail.counts.total_used();
+      if (tail.ties == used) estimates.back().doubt = Doubt::always_tied;
+      if (used == 0) estimates.back().doubt = known ? Doubt::no_samples : Doubt::not_observed;
       hits.push_back(tail.counts.total_hits());
       ties.push_back(tail.ties);
     }

@@ -5,8 +5,9 @@
 #include "core/outputs/archive.hpp"
 #include "core/outputs/binned.hpp"
 #include "core/outputs/catalogue.hpp"
-#include "core/outputs/moments.hpp"
+#include "core/outputs/error_bars.hpp"
 #include "core/outputs/quantile_kernel.hpp"
+#include "core/support/text.hpp"
 
 namespace tombola {
 namespace {
@@ -19,13 +20,25 @@ struct Distributions {
   u64 total_used;
 };
 
+/// With fewer samples beyond them, a quantile and a shortfall get a warning.
+constexpr double fewest_beyond_quantile = 5;
+constexpr double fewest_beyond_shortfall = 30;
+
+/// Adds the error of knowing only that the value lies within a range of this width.
+Estimate with_binning(Estimate estimate, double width) {
+  estimate.binning_error = width / std::sqrt(12.0);
+  estimate.std_error = std::hypot(estimate.std_error, estimate.binning_error);
+  return estimate;
+}
+
 /// The error is found for the share of the probability below the quantile, which is a mean, and
 /// carried over through the distribution. That holds whatever its shape, and however few points
 /// one replicate has in the tail.
 Estimate quantile_of(const Evidence& evidence, const Distributions& d, double p) {
   const Binned::Place place = d.pooled.quantile(p);
   if (const std::optional<Estimate> plain = plain_estimate(evidence, place.value)) {
-    return plain->std_error == 0 ? Estimate{place.value, 0, place.low, place.high} : *plain;
+    if (plain->std_error != 0) return *plain;
+    return with_binning({place.value, 0, place.low, place.high}, place.high - place.low);
   }
   const auto n = static_cast<double>(d.total_used);
   const auto count = static_cast<double>(d.replicates.size());
@@ -45,8 +58,10 @@ Estimate quantile_of(const Evidence& evidence, const Distributions& d, double p)
   const Binned::Place high = d.pooled.quantile(p + reach);
   const double error = (high.value - low.value) / (2 * t);
   const bool is_atom = low.low == high.high;
-  return {place.value, error, low.low, high.high,
-          std::min(p, 1 - p) * n >= 20 && (error > 0 || is_atom)};
+  const double beyond = std::min(p, 1 - p) * n;
+  Estimate estimate{place.value, error, low.low, high.high, beyond >= 20 && (error > 0 || is_atom)};
+  if (beyond < fewest_beyond_quantile || std::isnan(error)) estimate.doubt = Doubt::few_samples;
+  return with_binning(estimate, place.high - place.low);
 }
 
 /// q + E[max(x - q, 0)]/(1 - p), which splits an atom at q, and to first order has no error from q.
@@ -66,10 +81,15 @@ Estimate shortfall_of(const Evidence& evidence, const Distributions& d, double p
     const bool has_tail = (1 - p) * n >= 2;
     found = with_error(evidence, value, has_tail ? error / (1 - p) : NAN, d.total_used);
     found->trusted = found->trusted && (1 - p) * n >= 100;
+    found->doubt =
+        (1 - p) * n < fewest_beyond_shortfall
+            ? Doubt::few_samples
+            : doubt_from_moments(d.pooled.upper_moments(d.total_used), TailWeight::medium);
   }
-  found->low -= static_cast<double>(excess.binning / (1 - p));
-  found->high += static_cast<double>(excess.binning / (1 - p));
-  return *found;
+  const auto binning = static_cast<double>(excess.binning / (1 - p));
+  found->low -= binning;
+  found->high += binning;
+  return with_binning(*found, 2 * binning);
 }
 
 class Quantile : public Reducer {
@@ -84,7 +104,9 @@ class Quantile : public Reducer {
     has_error_bar = !call.is_call("shortest_interval");
     // An octave takes 20 KB for each item and replicate.
     octaves_ = item_count() <= 8 ? 64 : 24;
-    wire("quantile", fmt::format("Quantiles<{}, {}, {}>", item_count(), weighted, octaves_), 3, 0);
+    wire("quantile", fmt::format("Quantiles<{}, {}, {}>", item_count(), weighted, octaves_), 2, 0);
+    wiring.pooled = {
+        {Segment::Kind::greatest, 2 * item_count() * outputs::quantile_bins(octaves_)}};
     wiring.own = {{Segment::Kind::numbers, item_count() * outputs::quantile_bins(octaves_),
                    static_cast<u64>(width())}};
     wiring.cost = 40;
@@ -92,7 +114,15 @@ class Quantile : public Reducer {
 
   void calibrate(const PilotValues& pilot) override {
     settings.clear();
-    for (const std::vector<double>& sorted : pilot[0]) {
+    atoms_.clear();
+    atom_starts_ = {0};
+    for (std::vector<double> sorted : pilot[0]) {
+      std::ranges::sort(sorted);
+      for (auto at = sorted.begin(); (at = std::adjacent_find(at, sorted.end())) != sorted.end();) {
+        atoms_.push_back(*at);
+        at = std::upper_bound(at, sorted.end(), *at);
+      }
+      atom_starts_.push_back(atoms_.size());
       const double centre = sorted.empty() ? 0 : sorted[sorted.size() / 2];
       settings.insert(settings.end(), {centre, 1 / scale_of(sorted, centre)});
     }
@@ -104,6 +134,15 @@ class Quantile : public Reducer {
     archive("p", p_.items);
     archive("p", p_.shape);
     archive("octaves", octaves_);
+    archive("atoms", atoms_);
+    archive("atom_starts", atom_starts_);
+  }
+
+  std::string estimate_name(std::size_t k, std::size_t count) const override {
+    const std::string item = Reducer::estimate_name(k, count);
+    if (p_.shape.rank == 0) return item;
+    return fmt::format("{}{}p = {}", item, item.empty() ? "" : ", ",
+                       number_text(p_.items[k % p_.items.size()]));
   }
 
   int width() const { return weighted ? outputs::mass_words : 1; }
@@ -128,8 +167,10 @@ class Quantile : public Reducer {
   }
 
   Distributions distributions_of(const Evidence& evidence, i64 item) const {
-    const Binning binning{settings[2 * item], 1 / settings[2 * item + 1], octaves_,
-                          evidence.count(item, outputs::used_count + 1) == 0};
+    const Binning binning{
+        octaves_, evidence.pooled + 2 * item * outputs::quantile_bins(octaves_),
+        std::span(atoms_).subspan(atom_starts_.at(item),
+                                  atom_starts_.at(item + 1) - atom_starts_[item])};
     std::vector<const u64*> bins;
     for (std::size_t r = 0; r < evidence.own.size(); ++r)
       bins.push_back(evidence.rest(r) + item * outputs::quantile_bins(octaves_) * width());
@@ -145,7 +186,6 @@ class Quantile : public Reducer {
   void estimate(const Evidence& evidence, Result& result) const override {
     std::vector<Estimate> estimates;
     std::vector<double> ends;
-    bool out_of_reach = false;
     for (i64 item = 0; item < item_count(); ++item) {
       const Distributions d = distributions_of(evidence, item);
       for (const double p : p_.items) {
@@ -156,9 +196,15 @@ class Quantile : public Reducer {
           const auto [low, high] = evidence.partial ? std::pair<double, double>(NAN, NAN)
                                                     : d.pooled.shortest_interval(p);
           ends.insert(ends.end(), {low, high});
+          estimates.push_back({high - low, NAN, NAN, NAN});
+          const double outside = (1 - p) * static_cast<double>(d.total_used);
+          if (outside < fewest_beyond_quantile && evidence.points != Points::cases)
+            estimates.back().doubt = Doubt::few_samples;
         }
-        const bool unknown = std::isnan(has_error_bar ? estimates.back().value : ends.back());
-        out_of_reach = out_of_reach || (unknown && !d.pooled.empty() && !evidence.partial);
+        Estimate& found = estimates.back();
+        if (is_constant(item)) found.doubt = Doubt::none;
+        if (std::isnan(found.value))
+          found.doubt = d.pooled.empty() ? Doubt::no_samples : Doubt::out_of_range;
       }
     }
     const Dimensions of_p = p_.shape.rank == 0 ? Dimensions() : Dimensions{{"p", p_.items.size()}};
@@ -167,18 +213,16 @@ class Quantile : public Reducer {
       result.add_estimates(dimensions, std::move(estimates));
     } else {
       result.add("value", dimensions + Dimension{"end", 2}, std::move(ends));
+      warn_of(estimates, result);
     }
     result.add("p", of_p, p_.items);
-    if (out_of_reach) {
-      result.warnings.push_back(
-          fmt::format("'{}' is not known: values are infinite, or over 2^{} times further from "
-                      "the median than is typical; try their logarithm",
-                      name, octaves_ / 2));
-    }
   }
 
   Value p_;
   u64 octaves_ = 0;
+  /// Each item's atoms, and where they start among them all.
+  std::vector<double> atoms_;
+  std::vector<u64> atom_starts_;
 };
 
 }  // namespace

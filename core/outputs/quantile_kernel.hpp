@@ -2,7 +2,7 @@
 // the distance from it: they are read off the bits of 1 + |x - centre|/scale.
 #pragma once
 
-#include "core/outputs/kernel.hpp"
+#include "core/outputs/ranking_kernel.hpp"
 
 namespace tombola::outputs {
 
@@ -19,10 +19,11 @@ TOMBOLA_INLINE constexpr u64 quantile_bins(u64 octaves) { return 2 * side_bins(o
 /// A probability in a bin is a fixed-point number of this many words, whose last counts 2^-62.
 inline constexpr int mass_words = 4;
 
-/// Counts: invalid, used, and the values that are not whole. After the tally come each item's bins.
+/// After the tally come each item's bins. The pooled words hold, for each bin, the key of its
+/// greatest value and the complement of the key of its least, so a bin of one value is exact.
 /// Settings: each item's centre, and 1/scale.
 template <i64 ItemCount, bool Weighted, u64 Octaves> class Quantiles
-    : public Tally<ItemCount, 3, 0, Weighted> {
+    : public Tally<ItemCount, 2, 0, Weighted> {
  public:
   TOMBOLA_INLINE explicit Quantiles(const Slots& slots)
       : Quantiles::Tally(slots), bins_(this->sums(ItemCount), slots.contended) {}
@@ -30,10 +31,7 @@ template <i64 ItemCount, bool Weighted, u64 Octaves> class Quantiles
   TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth condition, Wide x) {
     const Slots& slots = this->slots;
     const Mask used = this->screen(visit, item, condition, is_nan(x));
-    this->update(item, [&](auto& share) {
-      share.count(used_count, used);
-      share.count(used_count + 1, used && floor(x) != x);
-    });
+    this->update(item, [&](auto& share) { share.count(used_count, used); });
     const Wide offset = x - Wide(slots.settings[2 * item]);
     const Wide size = fabs(offset) * Wide(slots.settings[2 * item + 1]) + 1.0;
     constexpr u64 one = 0x3ffUL << 52;
@@ -44,6 +42,10 @@ template <i64 ItemCount, bool Weighted, u64 Octaves> class Quantiles
     const Bits middle(item * quantile_bins(Octaves) + side_bins(Octaves));
     const Bits bin = select(offset > Wide(0.0), middle + step,
                             select(offset < Wide(0.0), middle - step, middle));
+    for (int lane = 0; lane < lane_count; ++lane) {
+      if (lane_of(used, lane))
+        widen_ends(slots.pooled + 1 + 2 * lane_of(bin, lane), lane_of(x, lane));
+    }
     u64* const bins = this->sums(ItemCount);
     if constexpr (!Weighted) bins_.add(bin, used);
     for (int lane = 0; Weighted && lane < lane_count; ++lane) {
@@ -58,6 +60,12 @@ template <i64 ItemCount, bool Weighted, u64 Octaves> class Quantiles
   }
 
  private:
+  static TOMBOLA_INLINE void widen_ends(u64* ends, double x) {
+    const u64 key = key_of(x);
+    if (key > read_word(ends)) raise_word(ends, key);
+    if (~key > read_word(ends + 1)) raise_word(ends + 1, ~key);
+  }
+
   TOMBOLA_INLINE void add_mass(u64* mass, double probability) const {
     double rest = probability * 0x1p62;
     for (int limb = mass_words - 1; limb >= 0 && rest > 0; --limb) {

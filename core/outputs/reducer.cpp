@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/outputs/doubts.hpp"
 #include "core/outputs/kernel.hpp"
 #include "core/plan/plan.hpp"
 #include "core/support/text.hpp"
@@ -43,7 +44,24 @@ Dimensions dimensions_of(Shape shape, const std::string& prefix) {
                          : rows + Dimension{prefix + "column", static_cast<u64>(shape.columns)};
 }
 
+std::string place_name(Shape shape, const std::array<Labels, 2>& labels, i64 item) {
+  const auto along = [&](int axis, i64 k) {
+    return labels[axis] ? labels[axis]->at(k) : std::to_string(k);
+  };
+  if (shape.rank < 2) return shape.rank == 0 ? "" : along(0, item);
+  return along(0, item / shape.columns) + ", " + along(1, item % shape.columns);
+}
+
 Dimensions Reducer::item_dimensions() const { return dimensions_of(shape); }
+
+bool Reducer::is_constant(i64 item) const {
+  return std::ranges::binary_search(constant_items, static_cast<u64>(item));
+}
+
+std::string Reducer::estimate_name(std::size_t k, std::size_t count) const {
+  const auto item = static_cast<i64>(k / (count / item_count()));
+  return (shape.rank == 0 || labels[0] ? "" : "item ") + place_name(shape, labels, item);
+}
 
 std::vector<NodeId> Reducer::gather_items(const Request& request, const std::vector<Term>& terms) {
   Graph& graph = request.graph();
@@ -102,9 +120,16 @@ u64 Reducer::used(const Evidence& evidence, i64 item) const {
   return evidence.count(tally_item(evidence, item), outputs::used_count);
 }
 
+void Reducer::warn_of(const std::vector<Estimate>& estimates, Result& result) const {
+  if (result.partial) return;
+  const auto name_of = [&](std::size_t k) { return estimate_name(k, estimates.size()); };
+  std::ranges::move(warnings_of(estimates, name_of), std::back_inserter(result.warnings));
+}
+
 Result Reducer::result(const Evidence& evidence) const {
   Result result{.name = name, .kind = kind, .partial = evidence.partial};
   estimate(evidence, result);
+  warn_of(result.estimates, result);
   std::vector<u64> used_counts;
   std::vector<u64> invalid_counts;
   for (i64 item = 0; item < item_count(); ++item) {

@@ -10,8 +10,8 @@ namespace tombola {
 class Archive;
 struct Plan;
 
-/// For each variable and item, the finite values that the pilot saw where the condition held,
-/// ascending. If it never held, those that it saw anywhere.
+/// For each variable and item, the pilot's values in the samples where the condition held and every
+/// variable was finite. If it never held, those from any sample.
 using PilotValues = std::vector<std::vector<std::vector<double>>>;
 
 /// An entry of `outputs`, while its reducer is made.
@@ -55,6 +55,8 @@ class Reducer {
   bool has_error_bar = false;
   /// Its estimates are constant by construction where the items of these all are.
   std::vector<NodeId> subjects;
+  /// The items that the pilot has shown to be so, ascending.
+  std::vector<u64> constant_items;
   /// For a test: a vector of a few statistics whose distributions are worth plotting, and their
   /// observed values.
   NodeId null_statistics = -1;
@@ -69,11 +71,16 @@ class Reducer {
   void wire_hits(int conditions);
 
   virtual void estimate(const Evidence& evidence, Result& result) const = 0;
+  /// Adds a warning for each doubt. `result` does so for the estimates that a result holds.
+  void warn_of(const std::vector<Estimate>& estimates, Result& result) const;
+  /// What to call estimate `k` of `count` in a warning.
+  virtual std::string estimate_name(std::size_t k, std::size_t count) const;
   /// How many samples an item used.
   virtual u64 used(const Evidence& evidence, i64 item) const;
 
   i64 item_count() const { return shape.size(); }
   Dimensions item_dimensions() const;
+  bool is_constant(i64 item) const;
 
   std::array<Labels, 2> labels;
   /// Whether cases have unequal probabilities.
@@ -83,6 +90,9 @@ class Reducer {
   /// Where the tally's items are not the results', the one with the most invalid samples.
   i64 tally_item(const Evidence& evidence, i64 item) const;
 };
+
+/// An item's labels or positions, as in "steel" or "2, 0"; empty for a single value.
+std::string place_name(Shape shape, const std::array<Labels, 2>& labels, i64 item);
 
 /// The dimensions of an array of this shape; `prefix` keeps those of different arrays apart.
 Dimensions dimensions_of(Shape shape, const std::string& prefix = "");

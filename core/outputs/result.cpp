@@ -70,6 +70,13 @@ void Result::add_estimates(const Dimensions& dimensions, std::vector<Estimate> f
   estimates = std::move(found);
 }
 
+std::vector<std::string> Result::named_warnings() const {
+  std::vector<std::string> named;
+  for (const std::string& text : warnings)
+    named.push_back(printable(fmt::format("'{}': {}", name, text)));
+  return named;
+}
+
 Dimensions operator+(Dimensions first, const Dimension& last) {
   first.push_back(last);
   return first;

@@ -40,6 +40,22 @@ struct Field {
   u64 row_size() const;
 };
 
+/// Why an estimate deserves a warning.
+enum class Doubt {
+  none,
+  no_samples,
+  never_varied,
+  few_samples,
+  few_hits,
+  heavy_tail,
+  out_of_range,
+  /// Of a correlation or a Sobol index.
+  no_spread,
+  /// Of a p-value.
+  always_tied,
+  not_observed,
+};
+
 struct Estimate {
   double value;
   double std_error;
@@ -49,6 +65,9 @@ struct Estimate {
   bool trusted = false;
   /// Whether more samples could never improve it, so that a run need not wait for it.
   bool exempt = false;
+  Doubt doubt = Doubt::none;
+  /// The part of `std_error` that comes from binning, which more samples do not reduce.
+  double binning_error = 0;
 };
 
 struct Result {
@@ -58,11 +77,12 @@ struct Result {
   std::vector<Field> fields;
   /// Whether it is of an enumeration that has not finished.
   bool partial = false;
+  /// What a reader must know before relying on it, and what to do.
+  std::vector<std::string> warnings;
 
   // What follows is not stored.
   std::vector<Estimate> estimates;
   std::optional<u64> first_invalid;
-  std::vector<std::string> warnings;
 
   const Field* find(std::string_view field) const;
   const Field& operator[](std::string_view field) const;
@@ -72,6 +92,8 @@ struct Result {
   }
   /// Adds value, std_error and interval.
   void add_estimates(const Dimensions& dimensions, std::vector<Estimate> found);
+  /// Its warnings, each starting with its name.
+  std::vector<std::string> named_warnings() const;
 };
 
 Dimensions operator+(Dimensions first, const Dimension& last);

@@ -59,10 +59,11 @@ class Sensitivity : public MomentReducer {
   }
 
   void calibrate(const PilotValues& pilot) override {
-    const double middle = centre_of(pilot[0][0]);
+    const outputs::Standardising how = standardising_for(pilot[0][0]);
     settings.clear();
-    for (i64 k = 0; k < wiring.tally_items; ++k)
-      settings.insert(settings.end(), {middle, middle, 0});
+    for (i64 k = 0; k < wiring.tally_items; ++k) {
+      for (const outputs::Standardising& one : {how, how, {how.scale, 0, 0}}) add_setting(one);
+    }
   }
 
  private:
@@ -93,11 +94,14 @@ class Sensitivity : public MomentReducer {
       }
       inputs.push_back(&input);
       const Shape own = graph[*input.independent].shape;
+      std::array<Labels, 2> names{input.term.axes[0].labels, input.term.axes[1].labels};
+      if (!names[0]) names[0] = request.lowering.paired_labels(input.term.node);
       for (i64 i = 0; i < own.size(); ++i) {
-        const std::string place = own.rank == 2
-                                      ? fmt::format("{}, {}", i / own.columns, i % own.columns)
-                                      : std::to_string(i);
-        factors_.push_back(own.rank == 0 ? input.name : fmt::format("{}[{}]", input.name, place));
+        factors_.push_back(own.rank == 0
+                               ? input.name
+                               : fmt::format("{}[{}]", input.name, place_name(own, names, i)));
+        // The model may read only some items of a vector.
+        surely_read_.push_back(is_read && own.rank == 0 ? 1 : 0);
       }
     }
     if (!sources.empty() || inputs.empty()) {
@@ -111,6 +115,18 @@ class Sensitivity : public MomentReducer {
   void exchange(Archive& archive) override {
     MomentReducer::exchange(archive);
     archive("factors", factors_);
+    archive("surely_read", surely_read_);
+  }
+
+  std::string estimate_name(std::size_t k, std::size_t /*count*/) const override {
+    return factors_[k % factors_.size()];
+  }
+
+  /// The indices divide by the model's variance, and rest on the samples that the factor changed.
+  Doubt doubt_of(const MomentSums& sums, i64 factor) const {
+    if (!(sums.variance(0) + sums.variance(1) > 0)) return Doubt::no_spread;
+    if (sums.variance(2) == 0) return surely_read_[factor] != 0 ? Doubt::few_samples : Doubt::none;
+    return std::max(sums.doubt(0, TailWeight::high), sums.doubt(2, TailWeight::low));
   }
 
   void estimate(const Evidence& evidence, Result& result) const override {
@@ -130,7 +146,9 @@ class Sensitivity : public MomentReducer {
         return found;
       };
       first.push_back(index(b * sums.deviation(2)));
-      total.push_back(index(Polynomial::variable(2) * Polynomial::variable(2) * 0.5));
+      const Polynomial change = sums.deviation(2) + sums.mean_of(2);
+      total.push_back(index(change * change * 0.5));
+      first.back().doubt = doubt_of(sums, k);
     }
     const Dimensions dimensions{{"input", factors_.size()}};
     result.add("inputs", dimensions, factors_);
@@ -148,6 +166,7 @@ class Sensitivity : public MomentReducer {
   }
 
   std::vector<std::string> factors_;
+  std::vector<u64> surely_read_;
 };
 
 }  // namespace

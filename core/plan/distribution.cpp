@@ -65,7 +65,22 @@ void Distribution::truncate() {
   const NodeId least_mass =
       knows_upper_tail ? graph.literal(0)
                        : graph.map("where", {t.upper, graph.literal(0x1p-32), graph.literal(0)});
-  const NodeId possible = graph.map("<", {least_mass, t.mass});
+  NodeId possible = graph.map("<", {least_mass, t.mass});
+  if (plugin.has("log_tail")) {
+    // Shares of so small a mass would underflow, so there the tails are handled as logarithms.
+    t.far = graph.map("and",
+                      {graph.map("<", {graph.map("+", {t.outside, t.mass}), graph.literal(1e-200)}),
+                       graph.map("<", {t.low, t.high})});
+    const SharedValue& known = graph[*t.far].value;
+    if (known && std::ranges::count(known->items, 1.0) == 0) t.far.reset();
+  }
+  if (t.far) {
+    t.log_inner = log_tail(graph.map("where", {t.upper, t.low, t.high}), t.upper);
+    const NodeId log_outer = log_tail(graph.map("where", {t.upper, t.high, t.low}), t.upper);
+    t.outer_share = graph.map("exp", {graph.map("-", {log_outer, t.log_inner})});
+    possible =
+        graph.map("where", {*t.far, graph.map("<", {t.outer_share, graph.literal(1)}), possible});
+  }
   if (graph[possible].constant()) {
     const SharedValue& upper = graph[t.upper].value;
     const bool too_far = !knows_upper_tail && upper && std::ranges::count(upper->items, 1.0) > 0;
@@ -77,6 +92,7 @@ void Distribution::truncate() {
                     : ""));
   } else {
     t.mass = graph.map("where", {possible, t.mass, graph.literal(NAN)});
+    if (t.far) t.outer_share = graph.map("where", {possible, t.outer_share, graph.literal(NAN)});
   }
   truncation_ = t;
 }
@@ -102,6 +118,10 @@ NodeId Distribution::plain(const std::string& name, NodeId x) {
   return call_.invoke(name, {x});
 }
 
+NodeId Distribution::log_tail(NodeId x, NodeId upper) {
+  return call_.invoke("log_tail", {x, upper});
+}
+
 NodeId Distribution::quantile(NodeId u, bool upper) {
   Graph& graph = planning_->graph();
   const Plugin& plugin = call_.plugin();
@@ -125,11 +145,20 @@ NodeId Distribution::drawn(NodeId u) {
       graph.map("minimum", {graph.map("+", {t.outside, graph.map("*", {share, t.mass})}),
                             graph.literal(largest_below_one)});
   // A quantile may take a table, which is worth making only for a side that is used.
-  if (const SharedValue& upper = graph[t.upper].value; upper && upper->items.size() == 1)
-    return call_.checked(graph.map("clip", {quantile(tail, upper->items[0] != 0), t.low, t.high}));
-  const NodeId from_below =
-      graph.rescue(graph.map("not", {t.upper}), quantile(tail, false), graph.literal(0));
-  const NodeId x = graph.rescue(t.upper, quantile(tail, true), from_below);
+  NodeId x = -1;
+  if (const SharedValue& upper = graph[t.upper].value; upper && upper->items.size() == 1) {
+    x = quantile(tail, upper->items[0] != 0);
+  } else {
+    const NodeId from_below =
+        graph.rescue(graph.map("not", {t.upper}), quantile(tail, false), graph.literal(0));
+    x = graph.rescue(t.upper, quantile(tail, true), from_below);
+  }
+  if (t.far) {
+    const NodeId inside = graph.map("-", {graph.literal(1), t.outer_share});
+    const NodeId of_tail = graph.map("+", {t.outer_share, graph.map("*", {share, inside})});
+    const NodeId logarithm = graph.map("+", {t.log_inner, graph.map("log", {of_tail})});
+    x = graph.rescue(*t.far, call_.invoke("from_log_tail", {logarithm, t.upper}), x);
+  }
   return call_.checked(graph.map("clip", {x, t.low, t.high}));
 }
 
@@ -151,7 +180,15 @@ NodeId Distribution::cdf(NodeId x) {
   const NodeId inside = graph.map("clip", {x, t.low, t.high});
   const NodeId tail =
       graph.map("where", {t.upper, plain("survival", inside), plain("cdf", inside)});
-  const NodeId share = graph.map("/", {graph.map("-", {tail, t.outside}), t.mass});
+  NodeId share = graph.map("/", {graph.map("-", {tail, t.outside}), t.mass});
+  if (t.far) {
+    const NodeId of_tail =
+        graph.map("exp", {graph.map("-", {log_tail(inside, t.upper), t.log_inner})});
+    share = graph.rescue(*t.far,
+                         graph.map("/", {graph.map("-", {of_tail, t.outer_share}),
+                                         graph.map("-", {graph.literal(1), t.outer_share})}),
+                         share);
+  }
   return call_.checked(
       graph.map("where", {t.upper, graph.map("-", {graph.literal(1), share}), share}));
 }
@@ -196,8 +233,10 @@ Term call_distribution_function(Planning& planning, const Formula& call) {
   const Term spread = planning.lowering->apply(item_function("+"),
                                                {distribution.call().spread(), x}, call.position);
   const NodeId unit = graph.map("clip", {x.node, graph.literal(0), graph.literal(1)});
-  Term result = inverse ? distribution.value(distribution.drawn(unit))
-                        : Term{graph.narrow(distribution.cdf(x.node))};
+  Term result =
+      inverse ? distribution.value(distribution.drawn(unit)) : Term{distribution.cdf(x.node)};
+  // The steps of a count keep all their digits, so that icdf can find them again.
+  if (!inverse && !plugin->has_trait("discrete")) result.node = graph.narrow(result.node);
   // Outside its domain, or for NaN, the result is NaN whatever the plugin makes of it.
   const NodeId defined = graph.map("==", {x.node, inverse ? unit : x.node});
   result.node = graph.map(

@@ -29,6 +29,7 @@ class Distribution {
   NodeId plain(const std::string& name, NodeId x);
   /// The untruncated quantile at `u`, or with `upper` at 1 - u; from a table if the plugin asks.
   NodeId quantile(NodeId u, bool upper);
+  NodeId log_tail(NodeId x, NodeId upper);
   void truncate();
 
   Planning* planning_;
@@ -41,6 +42,10 @@ class Distribution {
     NodeId upper;
     /// The probability beyond the bound on that side, and between the bounds.
     NodeId outside, mass;
+    /// Where those would underflow: the logarithm of the tail beyond the inner bound, and the share
+    /// of that tail which is beyond the outer one.
+    std::optional<NodeId> far;
+    NodeId log_inner, outer_share;
   };
   std::optional<Truncation> truncation_;
 };

@@ -98,7 +98,7 @@ class Emitter {
   static Code::Type type_of(const Node& node);
   Code define(Code::Type type, const std::string& expression, const std::vector<Code>& operands,
               double cost);
-  std::string fresh(std::string_view stem) { return fmt::format("{}{}", stem, names_++); }
+  std::string fresh(std::string_view stem) { return fmt::format("{}_{}", stem, names_++); }
   /// The innermost scope of the operands, of the passes that the node is in, and of any branch.
   Scope& scope_for(const Node& node, const std::vector<Code>& operands);
   std::string key_of(NodeId id, const std::string& where) const;

@@ -198,13 +198,19 @@ void Inputs::lower(std::size_t index, Variable& variable) {
       call.kind == Formula::Kind::call ? plan_->registry->find(call.text) : nullptr;
   if (plugin == nullptr || plugin->kind != Plugin::Kind::input) {
     const std::string advice = suggestion(call.text, plan_->registry->names(Plugin::Kind::input));
-    if (call.kind == Formula::Kind::call && !advice.empty()) {
-      fail(call.position, "unknown distribution '{}'{}", call.text, advice);
+    const auto is_named = [&](const Variable& other) { return other.name == call.text; };
+    const bool is_formula = written.kind == Formula::Kind::name
+                                ? std::ranges::any_of(plan_->variables, is_named)
+                                : is_function(*plan_->registry, call.text);
+    if (call.kind == Formula::Kind::call && !is_formula) {
+      fail(call.position, "unknown distribution '{}'{}", call.text,
+           advice.empty() ? "; 'tombola list' names the distributions, and one of your own needs "
+                            "its header under plugins"
+                          : advice);
     }
     fail(call.position,
          "an input is one draw, such as uniform(0, 1); put formulas in model and "
-         "fixed values in data ('tombola list' names the distributions, and one of your own needs "
-         "its header under plugins)");
+         "fixed values in data");
   }
   variable.plugin = plugin->name;
   try {

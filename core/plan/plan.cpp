@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/formula/manuals.hpp"
 #include "core/outputs/catalogue.hpp"
 #include "core/plan/data_files.hpp"
 #include "core/plan/distribution.hpp"
@@ -167,6 +168,12 @@ NodeId Plan::more_coordinates(Shape shape) {
   dimensions += shape.size();
   const auto run = static_cast<i64>(first_dimensions.size()) - 1;
   return graph.add({.op = Op::coordinates, .shape = shape, .detail = run, .wide = true});
+}
+
+bool is_function(Registry& registry, const std::string& name) {
+  const Plugin* const plugin = registry.find(name);
+  return (plugin != nullptr && plugin->kind == Plugin::Kind::function) ||
+         std::ranges::count(function_manuals(), name, &FunctionManual::name) > 0;
 }
 
 std::unique_ptr<Plan> make_plan(const Experiment& experiment) {

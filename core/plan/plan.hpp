@@ -91,6 +91,9 @@ struct Plan {
   }
 };
 
+/// Whether formulas can call this name.
+bool is_function(Registry& registry, const std::string& name);
+
 std::unique_ptr<Plan> make_plan(const Experiment& experiment);
 
 }  // namespace tombola

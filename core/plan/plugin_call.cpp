@@ -198,12 +198,14 @@ NodeId PluginCall::invoke(const std::string& name, const std::vector<NodeId>& le
         entry(views.data(), &result);
         return result;
       };
+      // Far tails are seldom needed, so no plugin has to write them for lanes.
+      const bool lanes = plugin_->lanes && !name.ends_with("log_tail");
       function =
           &graph.own({.name = plugin_->name + "." + name,
                       .code = fmt::format("{}::{}({})", plugin_->scope(), name, joined(slots)),
                       .host = host,
-                      .cost = plugin_->lanes ? lanes_cost : scalar_cost,
-                      .traits = Function::always_wide | (plugin_->lanes ? 0U : Function::by_lane),
+                      .cost = lanes ? lanes_cost : scalar_cost,
+                      .traits = Function::always_wide | (lanes ? 0U : Function::by_lane),
                       .header = plugin_->header});
     }
     return graph.map(*function, nodes);

@@ -111,7 +111,8 @@ NodeId stepped_quantile(Graph& graph, const ExactFunction& exact, NodeId u) {
   std::vector<double> steps =
       graph[exact("cdf", graph.map("+", {least, graph.counting(size)}))].value->items;
   double highest = 0;
-  for (double& step : steps) step = highest = std::max(highest, step * (1 + 1e-14));
+  for (double& step : steps)
+    step = highest = std::max(highest, step * (1 + 1e-14) + 1e-12 * std::min(step, 1 - step));
   const NodeId flat = graph[u].shape.rank == 2 ? graph.flatten(u) : u;
   const NodeId passed =
       graph.search(graph.data({Shape::vector(size), std::move(steps)}), flat, true);

@@ -51,6 +51,8 @@ template <class F> void add_prepare(HostParts& parts, F /*prepare*/) {
     add_host_function(parts, "upper_quantile", TOMBOLA_IF_PRESENT(upper_quantile)); \
     add_host_function(parts, "cdf", TOMBOLA_IF_PRESENT(cdf));                       \
     add_host_function(parts, "survival", TOMBOLA_IF_PRESENT(survival));             \
+    add_host_function(parts, "log_tail", TOMBOLA_IF_PRESENT(log_tail));             \
+    add_host_function(parts, "from_log_tail", TOMBOLA_IF_PRESENT(from_log_tail));   \
     add_host_function(parts, "logprob", TOMBOLA_IF_PRESENT(logprob));               \
     return parts;                                                                   \
   }                                                                                 \

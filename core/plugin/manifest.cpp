@@ -104,7 +104,8 @@ void read_sampler(const Tree& root, Plugin& plugin) {
 void read_input(const Tree& root, Plugin& plugin) {
   plugin.from =
       static_cast<Plugin::From>(choice_at(root, "from", {"coordinate", "coordinates", "bits"}));
-  const std::vector<std::string> of_distributions{"cdf", "survival", "upper_quantile", "logprob"};
+  const std::vector<std::string> of_distributions{"cdf",      "survival",      "upper_quantile",
+                                                  "log_tail", "from_log_tail", "logprob"};
   const std::vector<std::string> of_arrays{"prepare", "unrank", "next"};
   plugin.functions =
       list_at(root, "has", plugin.from == Plugin::From::coordinate ? of_distributions : of_arrays);
@@ -126,6 +127,8 @@ void read_input(const Tree& root, Plugin& plugin) {
   const std::string needed = plugin.has_trait("discrete") ? "cdf" : "upper_quantile";
   if (plugin.formula("tabled_if") != nullptr && !plugin.has(needed))
     fail(root.find("tabled_if")->position, "tabled_if needs {} in has", needed);
+  if (plugin.has("log_tail") != plugin.has("from_log_tail"))
+    fail(root.find("has")->position, "log_tail and from_log_tail need each other");
   if (plugin.has("next") && !plugin.has("unrank"))
     fail(root.find("has")->position, "next needs unrank beside it");
 }

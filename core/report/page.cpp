@@ -1,6 +1,7 @@
 #include "core/report/page.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/report/figures.hpp"
 #include "core/report/html.hpp"
@@ -74,12 +75,21 @@ std::string outputs_part(const Outcome& outcome, bool log) {
   }
   std::string text;
   for (const std::string& note : caveats(outcome)) text += paragraph(note, "caveat");
+  for (const std::string& warning : output_warnings(outcome)) text += paragraph(warning, "caveat");
   if (!estimates.rows.empty()) text += html_table(estimates);
   return text + sections + section("Error against samples", in_a_grid(convergence));
 }
 
 std::string sweep_part(std::span<const Outcome> outcomes, bool log) {
   std::string text;
+  // Each warning once, with the points that it concerns.
+  std::map<std::string, std::vector<std::string>> warned;
+  for (const Outcome& outcome : outcomes) {
+    for (const std::string& warning : output_warnings(outcome))
+      warned[warning].push_back(swept_text(outcome));
+  }
+  for (const auto& [warning, where] : warned)
+    text += paragraph(fmt::format("{} (at {})", warning, joined(where, "; ")), "caveat");
   for (const Result& first : outcomes[0].outputs) {
     TextTable table{.header = {"", "estimate ± standard error", "95% interval", ""}};
     for (const Outcome& outcome : outcomes) {
@@ -138,6 +148,8 @@ std::string provenance_part(std::span<const Outcome> outcomes) {
                {"seed", share_a_seed(outcomes) ? std::to_string(first.seed) : "swept"}}};
   for (const auto& [name, hash] : first.provenance.data_files)
     facts.rows.push_back({name, "XXH3-128 " + hash});
+  for (const TableRows& table : first.provenance.tables)
+    facts.rows.push_back({table.file, rows_text(table)});
   std::string text =
       listing(command_of(outcomes)) + html_table(facts) + listing(first.provenance.yaml);
   for (const auto& [name, source] : first.provenance.plugins) text += folded(name, listing(source));

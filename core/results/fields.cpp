@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/results/groups.hpp"
 #include "core/results/uhi.hpp"
 #include "core/support/text.hpp"
 
@@ -136,6 +137,9 @@ void write_results(hid_t parent, const std::string& name, const std::vector<Resu
     } else {
       write_fields(group, result.fields, scales);
     }
+    if (name == "outputs")
+      write_fields(group, {{"warnings", {{"warning", result.warnings.size()}}, result.warnings}},
+                   scales);
   }
 }
 
@@ -150,6 +154,9 @@ std::vector<Result> read_results(hid_t parent, const std::string& name) {
                                     .fields = read_fields(group),
                                     .partial = hdf5::has_attribute(group, "partial")});
     if (name == "outputs" && result.kind == "histogram") name_uhi_fields(result);
+    if (result.find("warnings") == nullptr) continue;
+    result.warnings = items_of<std::string>(result, "warnings");
+    std::erase_if(result.fields, [](const Field& field) { return field.name == "warnings"; });
   }
   return results;
 }

@@ -14,6 +14,27 @@ namespace {
 using hdf5::attribute;
 using hdf5::Handle;
 
+void add_tables(Result& experiment, const std::vector<TableRows>& tables) {
+  const auto add = [&]<class T>(const char* name, T TableRows::* member) {
+    std::vector<T> items;
+    for (const TableRows& table : tables) items.push_back(table.*member);
+    experiment.add(name, {{"table", tables.size()}}, std::move(items));
+  };
+  add("table_names", &TableRows::file);
+  add("table_rows_read", &TableRows::read);
+  add("table_rows_dropped", &TableRows::dropped);
+}
+
+std::vector<TableRows> tables_of(const Result& experiment) {
+  std::vector<TableRows> tables;
+  if (experiment.find("table_names") == nullptr) return tables;
+  for (const std::string& name : items_of<std::string>(experiment, "table_names")) {
+    tables.push_back({name, items_of<u64>(experiment, "table_rows_read").at(tables.size()),
+                      items_of<u64>(experiment, "table_rows_dropped").at(tables.size())});
+  }
+  return tables;
+}
+
 void write_experiment(hid_t parent, const Outcome& outcome, bool with_set) {
   const Provenance& provenance = outcome.provenance;
   Result experiment;
@@ -22,6 +43,7 @@ void write_experiment(hid_t parent, const Outcome& outcome, bool with_set) {
   experiment.add("overrides", {{"override", provenance.overrides.size()}}, provenance.overrides);
   add_pairs(experiment, "plugin", "sources", provenance.plugins);
   add_pairs(experiment, "data_file", "hashes", provenance.data_files);
+  add_tables(experiment, provenance.tables);
   if (with_set) add_pairs(experiment, "swept", "values", outcome.set);
   write_group(parent, "experiment", experiment);
 }
@@ -56,7 +78,8 @@ Outcome read_run(hid_t group, Reading reading) {
                         .yaml = items_of<std::string>(experiment, "yaml").at(0),
                         .overrides = items_of<std::string>(experiment, "overrides"),
                         .plugins = pairs_of(experiment, "plugin", "sources"),
-                        .data_files = pairs_of(experiment, "data_file", "hashes")};
+                        .data_files = pairs_of(experiment, "data_file", "hashes"),
+                        .tables = tables_of(experiment)};
   if (experiment.find("swept_names") != nullptr)
     outcome.set = pairs_of(experiment, "swept", "values");
   read_state(group, outcome, reading);

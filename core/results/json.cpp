@@ -52,6 +52,9 @@ std::string output_json(const Result& result) {
   }
   if (result.kind == "top" || result.kind == "bottom")
     members.emplace_back("show", json_object(shown));
+  std::vector<std::string> warnings;
+  for (const std::string& text : result.warnings) warnings.push_back(json_text(text));
+  members.emplace_back("warnings", "[" + joined(warnings) + "]");
   if (result.partial) members.emplace_back("partial", "true");
   return json_object(members);
 }

@@ -12,6 +12,20 @@ namespace {
 
 int exponent_of(double x) { return static_cast<int>(std::floor(std::log10(std::fabs(x)))); }
 
+/// `x` to the place of the second digit of `error`, in the notation that suits numbers of `size`.
+std::string rounded_beside(double x, double error, double size) {
+  if (!std::isfinite(x) || !(error > 0) || std::isinf(error))
+    return significant(x, error == 0 ? 10 : 7);
+  const int first = exponent_of(std::max(size, error));
+  const int last = std::max(exponent_of(error) - 1, first - 15);
+  if (first < -6 || first > 14 || last > 5)
+    return x == 0 ? "0" : fmt::format("{:.{}e}", x, std::max(exponent_of(x) - last, 0));
+  const double unit = std::pow(10, last);
+  return fmt::format("{:.{}f}",
+                     last > 0 || std::fabs(x) < unit ? std::rint(x / unit) * unit + 0.0 : x,
+                     std::max(-last, 0));
+}
+
 }  // namespace
 
 std::string significant(double x, int digits) {
@@ -21,16 +35,14 @@ std::string significant(double x, int digits) {
 }
 
 std::string rounded_to_error(double x, double error) {
-  if (!std::isfinite(x) || !(error > 0) || std::isinf(error))
-    return significant(x, error == 0 ? 10 : 7);
-  const int size = exponent_of(std::max(std::fabs(x), error));
-  const int last = std::max(exponent_of(error) - 1, size - 15);
-  if (size < -7 || size > 14 || last > 5)
-    return x == 0 ? "0" : fmt::format("{:.{}e}", x, std::max(exponent_of(x) - last, 0));
-  const double unit = std::pow(10, last);
-  return fmt::format("{:.{}f}",
-                     last > 0 || std::fabs(x) < unit ? std::rint(x / unit) * unit + 0.0 : x,
-                     std::max(-last, 0));
+  return rounded_beside(x, error, std::fabs(x));
+}
+
+std::string interval_text(double low, double high, double error) {
+  const auto size_of = [](double x) { return std::isfinite(x) ? std::fabs(x) : 0; };
+  const double size = std::max(size_of(low), size_of(high));
+  return fmt::format("{} to {}", rounded_beside(low, error, size),
+                     rounded_beside(high, error, size));
 }
 
 std::string with_error_text(double value, double error) {

@@ -132,6 +132,8 @@ std::string printout(std::span<const Outcome> outcomes, const std::string& file)
     text += run_text(outcome) + "\n";
     for (const std::string& note : caveats(outcome)) text += note + "\n";
     text += outputs_text(outcome);
+    const std::vector<std::string> warnings = output_warnings(outcome);
+    if (!warnings.empty()) text += "\n" + joined(warnings, "\n") + "\n";
   }
   return file.empty() ? text : text + fmt::format("\nResults are in {}\n", printable(file));
 }

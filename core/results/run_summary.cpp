@@ -54,7 +54,25 @@ std::vector<std::string> caveats(const Outcome& outcome) {
   if (points == Points::fixed || (points == Points::scrambled && outcome.replicates == 1)) {
     notes.emplace_back("One replicate of quasi-random points has no error bars.");
   }
+  for (const TableRows& table : outcome.provenance.tables) {
+    if (table.dropped > 0)
+      notes.push_back(
+          fmt::format("{}: {} for missing values.", printable(table.file), rows_text(table)));
+  }
   return notes;
+}
+
+std::vector<std::string> output_warnings(const Outcome& outcome) {
+  std::vector<std::string> warnings;
+  for (const Result& result : outcome.outputs) {
+    for (const std::string& text : result.named_warnings())
+      warnings.push_back(fmt::format("warning: {}", text));
+  }
+  return warnings;
+}
+
+std::string rows_text(const TableRows& table) {
+  return fmt::format("{} read, {} dropped", counted(table.read, "row"), with_commas(table.dropped));
 }
 
 }  // namespace tombola

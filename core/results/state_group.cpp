@@ -86,7 +86,8 @@ std::string state_hash(const State& state, const Result& accumulators) {
   return hash_of(all);
 }
 
-/// Of all that is read back, but for the state. Files of format version 1 hold it, so it must not change.
+/// Of all that is read back, but for the state. Released files hold it, so it must not change
+/// for what they hold.
 std::string results_hash(const Outcome& outcome) {
   const Provenance& provenance = outcome.provenance;
   std::vector<std::string> parts{hash_of_fields(outcome.outputs), hash_of_fields(outcome.history),
@@ -97,6 +98,10 @@ std::string results_hash(const Outcome& outcome) {
   for (const Pairs* const pairs : {&provenance.plugins, &provenance.data_files, &outcome.set}) {
     for (const auto& [name, text] : *pairs) parts.insert(parts.end(), {name, text});
   }
+  for (const Result& output : outcome.outputs)
+    parts.insert(parts.end(), output.warnings.begin(), output.warnings.end());
+  for (const TableRows& table : provenance.tables)
+    parts.push_back(fmt::format("{} {} {}", table.file, table.read, table.dropped));
   // HDF5 ends a text at a zero.
   for (std::string& part : parts) part.resize(std::min(part.size(), part.find('\0')));
   return hash_of(joined(parts));

@@ -41,10 +41,12 @@ std::vector<Column> estimate_columns(const Result& result) {
   const auto interval = [&result](std::size_t i) -> std::string {
     const double low = result["interval"].number(2 * i);
     const double high = result["interval"].number(2 * i + 1);
-    if (low == high || (std::isnan(low) && std::isnan(high))) return "";
+    if (std::isnan(low) && std::isnan(high))
+      return result["std_error"].number(i) == 0 ? "unknown" : "";
+    if (low == high) return "";
     const double error =
         result["std_error"].number(i) > 0 ? result["std_error"].number(i) : (high - low) / 4;
-    return fmt::format("{} to {}", rounded_to_error(low, error), rounded_to_error(high, error));
+    return interval_text(low, high, error);
   };
   std::vector<Column> columns{
       {result.kind, [&result](std::size_t i) { return estimate_text(result, i); }},
@@ -124,9 +126,7 @@ std::pair<std::vector<Column>, std::size_t> columns_of(const Result& result) {
   if (result.kind == "shortest_interval") {
     columns.push_back({result.kind, [&value](std::size_t i) {
                          const double error = (value.number(2 * i + 1) - value.number(2 * i)) / 100;
-                         return fmt::format("{} to {}",
-                                            rounded_to_error(value.number(2 * i), error),
-                                            rounded_to_error(value.number(2 * i + 1), error));
+                         return interval_text(value.number(2 * i), value.number(2 * i + 1), error);
                        }});
     return {columns, value.size() / 2};
   }

@@ -140,7 +140,8 @@ class JobRun {
 
     Outcome& outcome = result_.outcomes[k];
     for (const Result& result : outcome.outputs) {
-      for (const std::string& warning : result.warnings) tell(diagnostic({}, "warning", warning));
+      for (const std::string& warning : result.named_warnings())
+        tell(diagnostic({}, "warning", warning));
     }
     for (const std::string& warning : outcome.warnings) tell(warning);
     if (const std::optional<std::string> report = invalid_report(simulation, outcome)) {

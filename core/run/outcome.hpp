@@ -1,4 +1,4 @@
-// All that a run comes to, which but for its warnings is what a results file holds.
+// All that a run comes to, which is also what a results file holds.
 #pragma once
 
 #include "core/outputs/layout.hpp"
@@ -8,6 +8,13 @@ namespace tombola {
 
 using Pairs = std::vector<std::pair<std::string, std::string>>;
 
+/// How many rows a table had, and how many of those were left out for their missing values.
+struct TableRows {
+  std::string file;
+  u64 read = 0;
+  u64 dropped = 0;
+};
+
 /// What was asked for, so that it can be repeated, and so that a change can be named.
 struct Provenance {
   std::string file;
@@ -16,6 +23,7 @@ struct Provenance {
   /// Each file's name, with its text or its hash.
   Pairs plugins;
   Pairs data_files;
+  std::vector<TableRows> tables;
   /// Each key and name that shapes the results, with a hash of what it is set to.
   Pairs parts;
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/formula/evaluate.hpp"
+
 namespace tombola {
 namespace {
 
@@ -30,23 +32,40 @@ bool take(const Plan& plan, const Reducer& reducer, const std::vector<NodeId>& n
   const i64 items = plan.graph[reducer.pilot_nodes[0]].shape.size();
   seen.selected.resize(reducer.pilot_nodes.size(), std::vector<std::vector<double>>(items));
   seen.anywhere.resize(reducer.pilot_nodes.size(), std::vector<std::vector<double>>(items));
+  std::vector<const std::vector<double>*> variables;
+  for (const NodeId id : reducer.pilot_nodes) variables.push_back(&values_of(id).items);
+  const double* const holds =
+      conditional ? values_of(reducer.pilot_condition).items.data() : nullptr;
   bool wants_more = false;
-  for (std::size_t k = 0; k < reducer.pilot_nodes.size(); ++k) {
-    const std::vector<double>& values = values_of(reducer.pilot_nodes[k]).items;
-    const double* const holds =
-        conditional ? values_of(reducer.pilot_condition).items.data() : nullptr;
-    for (i64 item = 0; item < items; ++item) {
-      std::vector<double>& selected = seen.selected[k][item];
-      if (selected.size() >= enough_values) continue;
-      for (std::size_t at = item; at < values.size(); at += items) {
-        if (!std::isfinite(values[at])) continue;
-        if (!conditional || holds[at] == 1) selected.push_back(values[at]);
-        if (conditional && first) seen.anywhere[k][item].push_back(values[at]);
+  for (i64 item = 0; item < items; ++item) {
+    if (seen.selected[0][item].size() >= enough_values) continue;
+    for (std::size_t at = item; at < variables[0]->size(); at += items) {
+      const auto is_finite = [&](const auto* values) { return std::isfinite((*values)[at]); };
+      if (!std::ranges::all_of(variables, is_finite)) continue;
+      for (std::size_t k = 0; k < variables.size(); ++k) {
+        if (!conditional || holds[at] == 1) seen.selected[k][item].push_back((*variables[k])[at]);
+        if (conditional && first) seen.anywhere[k][item].push_back((*variables[k])[at]);
       }
-      wants_more = wants_more || (conditional && selected.size() < enough_values);
     }
+    wants_more = wants_more || (conditional && seen.selected[0][item].size() < enough_values);
   }
   return wants_more;
+}
+
+/// The items of the reducer's first variable that no input can change. Proving that takes an
+/// evaluation of the model on the host, so it is tried only if the pilot saw one stay the same.
+std::vector<u64> find_constant_items(const Graph& graph, const Reducer& reducer,
+                                     const PilotValues& values) {
+  const auto never_varied = [](const std::vector<double>& seen) {
+    return std::ranges::adjacent_find(seen, std::not_equal_to()) == seen.end();
+  };
+  std::vector<u64> found;
+  if (values.empty() || std::ranges::none_of(values[0], never_varied)) return found;
+  const std::vector<bool> constant = constant_items(graph, reducer.pilot_nodes[0]);
+  for (u64 item = 0; item < constant.size(); ++item) {
+    if (constant[item]) found.push_back(item);
+  }
+  return found;
 }
 
 }  // namespace
@@ -87,10 +106,11 @@ void Pilot::calibrate() {
       for (std::size_t item = 0; item < values[variable].size(); ++item) {
         if (values[variable][item].empty())
           values[variable][item] = seen[k].anywhere[variable][item];
-        std::ranges::sort(values[variable][item]);
       }
     }
-    plan_->outputs[k]->calibrate(values);
+    Reducer& reducer = *plan_->outputs[k];
+    reducer.constant_items = find_constant_items(plan_->graph, reducer, values);
+    reducer.calibrate(values);
   }
 }
 

@@ -99,8 +99,11 @@ Outcome describe(const Simulation& simulation) {
     outcome.provenance.plugins.emplace_back(Path(source->name).lexically_proximate(folder),
                                             source->text);
   }
-  for (const DataFile& file : plan.data_files)
+  for (const DataFile& file : plan.data_files) {
     outcome.provenance.data_files.emplace_back(file.name, file.hash);
+    if (file.rows > 0)
+      outcome.provenance.tables.push_back({file.name, file.rows + file.dropped, file.dropped});
+  }
   for (const auto& reducer : plan.outputs) outcome.state.reducers.push_back(archived(*reducer));
   return outcome;
 }

@@ -61,6 +61,7 @@ class Run {
     while (reason.empty() && next_ < end_) reason = round();
     if (reason.empty()) reason = "samples";
     fill_outcome(reason);
+    if (target_) target_->warn_of_binning(outcome_.outputs);
     if (target_ && reason != "error" && reason != "signal" && options_->ranks.leads()) {
       if (const std::optional<std::string> name = target_->unmet(outcome_.outputs)) {
         outcome_.warnings.push_back(diagnostic(

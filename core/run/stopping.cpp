@@ -28,6 +28,25 @@ u64 ErrorTarget::next_check(u64 blocks) const {
   return (blocks / step + 1) * step;
 }
 
+double ErrorTarget::target_for(const Estimate& estimate) const {
+  return std::max(rule_->error.value_or(-1),
+                  rule_->relative_error ? *rule_->relative_error * std::fabs(estimate.value) : -1);
+}
+
+void ErrorTarget::warn_of_binning(std::vector<Result>& results) const {
+  const auto is_limited = [&](const Estimate& estimate) {
+    return estimate.std_error > target_for(estimate) &&
+           1.1 * estimate.binning_error > target_for(estimate);
+  };
+  for (Result& result : results) {
+    if (constant_.contains(result.name) && std::ranges::any_of(result.estimates, is_limited)) {
+      result.warnings.emplace_back(
+          "the error target is finer than the bins that quantiles come from, so no number of "
+          "samples can reach it; ask for a larger error");
+    }
+  }
+}
+
 std::optional<std::string> ErrorTarget::unmet(const std::vector<Result>& results) const {
   for (const Result& result : results) {
     const auto judged = constant_.find(result.name);
@@ -35,9 +54,9 @@ std::optional<std::string> ErrorTarget::unmet(const std::vector<Result>& results
     const std::size_t for_each_item = result.estimates.size() / judged->second.size();
     for (std::size_t k = 0; k < result.estimates.size(); ++k) {
       const Estimate& estimate = result.estimates[k];
-      const bool small = estimate.std_error <= rule_->error.value_or(-1) ||
-                         (rule_->relative_error &&
-                          estimate.std_error <= *rule_->relative_error * std::fabs(estimate.value));
+      // No number of samples takes the error below that of binning, so nearly that is enough.
+      const bool small =
+          estimate.std_error <= std::max(target_for(estimate), 1.1 * estimate.binning_error);
       if (!(estimate.trusted && small) && !estimate.exempt && !judged->second[k / for_each_item])
         return result.name;
     }

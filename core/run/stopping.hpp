@@ -14,8 +14,12 @@ class ErrorTarget {
   u64 next_check(u64 blocks) const;
   /// The name of an output that has not met the target, if there is one.
   std::optional<std::string> unmet(const std::vector<Result>& results) const;
+  /// Adds a warning to each output whose bins keep it from the target.
+  void warn_of_binning(std::vector<Result>& results) const;
 
  private:
+  double target_for(const Estimate& estimate) const;
+
   const Plan* plan_;
   const StopRule* rule_;
   /// For each output that is judged, which of its items are constant by construction.

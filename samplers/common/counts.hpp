@@ -51,7 +51,9 @@ struct Poisson {
 template <class Count> double count_cdf(const Count& count, double x) {
   if (x < 0) return 0;
   if (x >= count.greatest()) return 1;
-  return exp(count.tails(floor(x)).log_lower);
+  // From the smaller tail, so that a value near 1 is the nearest double.
+  const Tails at = count.tails(floor(x));
+  return at.log_lower < at.log_upper ? exp(at.log_lower) : 1 - exp(at.log_upper);
 }
 
 /// The least k with P(X <= k) >= u.
@@ -60,12 +62,12 @@ template <class Count> double count_quantile(const Count& count, double u) {
     return count.variance() == 0 ? count.mean() : not_a_number();
   if (!(u > 0 && u < 1)) return u == 0 ? 0 : (u == 1 ? count.greatest() : not_a_number());
   // Rounding must not push a u that is exactly at a step on to the next value.
-  constexpr double slack = 1e-14;
+  constexpr double slack = 1e-12;
   if (count.mean() < 30 && count.skew_times_sd() >= 0 && u < 0.999) {
     double k = 0;
     double mass = exp(count.log_mass(0));
     double below = mass;
-    while (below < u * (1 - slack) && k < count.greatest()) {
+    while (below < u - slack * lesser(u, 1 - u) - 1e-14 * u && k < count.greatest()) {
       mass *= count.ratio(k++);
       below += mass;
     }
@@ -77,14 +79,15 @@ template <class Count> double count_quantile(const Count& count, double u) {
       rint(count.mean() + z * sqrt(count.variance()) + count.skew_times_sd() * (z * z - 1) / 6);
   k = lesser(greater(k, 0.0), count.greatest() - 1);
   const auto reaches = [&](const Tails& at) {
-    return u <= 0.5 ? at.log_lower >= log(u) - slack : at.log_upper <= log(1 - u) + slack;
+    return u <= 0.5 ? at.log_lower >= log(u) - slack : 1 - exp(at.log_upper - slack) >= u;
   };
   const Tails at = count.tails(k);
   const bool enough = reaches(at);
   // The guess is nearly always right or one short, which the mass at one point settles.
   const double mass = exp(count.log_mass(enough ? k : k + 1));
   const double gap = u <= 0.5 ? fabs(exp(at.log_lower) - u) : fabs(exp(at.log_upper) - (1 - u));
-  if (gap < mass * (1 - 1e-9)) return enough ? k : k + 1;
+  const double margin = 1e-9 * mass + 2 * slack * lesser(u, 1 - u) + 0x1p-52 * u;
+  if (gap + margin < mass) return enough ? k : k + 1;
 
   double low = k;
   double high = k;

@@ -30,6 +30,21 @@ struct Tails {
   double log_density;
   /// Of the log density.
   double slope;
+
+  double log_tail(bool is_lower) const { return is_lower ? log_lower : log_upper; }
+};
+
+/// The logarithms of the probabilities below and above a point, and its normal score, from the
+/// logarithm of one of those tails.
+struct Target {
+  Target(double log_tail, bool is_lower)
+      : log_lower(is_lower ? log_tail : log1p(-exp(log_tail))),
+        log_upper(is_lower ? log1p(-exp(log_tail)) : log_tail),
+        z((is_lower ? -1 : 1) * from_log_normal_tail(log_tail)) {}
+
+  double log_lower;
+  double log_upper;
+  double z;
 };
 
 inline Tails from_tail(bool is_lower, double log_tail, double log_density, double slope) {
@@ -80,10 +95,9 @@ class LogGamma {
   }
 
   /// Near the point with this tail: Wilson and Hilferty's, or else from the series' first term.
-  double guess(double tail, bool is_lower) const {
-    const double z = is_lower ? norminv(tail) : -norminv(tail);
-    const double root = 1 - 1 / (9 * shape_) + z / (3 * sqrt(shape_));
-    const double least = ((is_lower ? log(tail) : log1p(-tail)) + lgamma(shape_ + 1)) / shape_;
+  double guess(const Target& target) const {
+    const double root = 1 - 1 / (9 * shape_) + target.z / (3 * sqrt(shape_));
+    const double least = (target.log_lower + lgamma(shape_ + 1)) / shape_;
     return root > 0 ? greater(least, log(shape_) + 3 * log(root)) : least;
   }
 
@@ -98,7 +112,7 @@ class LogitBeta {
   LogitBeta(double a, double b)
       : a_(a),
         b_(b),
-        log_peak_(0.5 * log(a * b / (a + b)) - half_log_two_pi + stirling_error(a + b) -
+        log_peak_(0.5 * (log(a) + log(b / (a + b))) - half_log_two_pi + stirling_error(a + b) -
                   stirling_error(a) - stirling_error(b)) {}
 
   Tails operator()(double y) const {
@@ -118,12 +132,11 @@ class LogitBeta {
   }
 
   /// Near the point with this tail: a normal curve's, held within the tails' straight lines.
-  double guess(double tail, bool is_lower) const {
-    const double z = is_lower ? norminv(tail) : -norminv(tail);
+  double guess(const Target& target) const {
     const double log_beta = a_ * log(a_ / (a_ + b_)) + b_ * log(b_ / (a_ + b_)) - log_peak_;
-    const double least = ((is_lower ? log(tail) : log1p(-tail)) + log(a_) + log_beta) / a_;
-    const double greatest = -((is_lower ? log1p(-tail) : log(tail)) + log(b_) + log_beta) / b_;
-    return lesser(greater(log(a_ / b_) + z * sqrt(1 / a_ + 1 / b_), least), greatest);
+    const double least = (target.log_lower + log(a_) + log_beta) / a_;
+    const double greatest = -(target.log_upper + log(b_) + log_beta) / b_;
+    return lesser(greater(log(a_ / b_) + target.z * sqrt(1 / a_ + 1 / b_), least), greatest);
   }
 
  private:
@@ -132,7 +145,8 @@ class LogitBeta {
     const double lead = a * rest - b * x + 1;
     return continued_fraction(a * lead / (a + 1), [&](int m, double& top, double& bottom) {
       const double odd = a + 2 * m - 1;
-      top = (a + m - 1) * (a + b + m - 1) * m * (b - m) * x * x / (odd * odd);
+      // In this order, a tiny shape is neither lost beside m nor squared to 0.
+      top = (a + (m - 1)) / odd * (a + b + (m - 1)) / odd * m * (b - m) * x * x;
       bottom = m + m * (b - m) * x / odd + (a + m) * (lead + m * (1 + rest)) / (odd + 2);
     });
   }
@@ -142,19 +156,16 @@ class LogitBeta {
   double log_peak_;
 };
 
-/// The point with probability `lower` below it and `upper` above it; the smaller must be accurate.
-/// The logarithm of either tail is concave, so Newton's method on it converges from anywhere;
-/// Halley's correction is used once it is small.
+/// The point with a tail of exp(target), which is at most 1/2. The logarithm of either tail is
+/// concave, so Newton's method on it converges from anywhere; Halley's correction is used once it
+/// is small.
 template <class Distribution>
-double inverse(const Distribution& distribution, double lower, double upper) {
-  if (!(lower > 0 && upper > 0))
-    return lower == 0 ? -infinity() : (upper == 0 ? infinity() : not_a_number());
-  const bool is_lower = lower <= upper;
-  const double target = log(is_lower ? lower : upper);
-  double y = distribution.guess(is_lower ? lower : upper, is_lower);
+double from_log_tail(const Distribution& distribution, double target, bool is_lower) {
+  if (target == -infinity()) return is_lower ? -infinity() : infinity();
+  double y = distribution.guess({target, is_lower});
   for (int attempt = 0; attempt < 200; ++attempt) {
     const Tails at = distribution(y);
-    const double log_tail = is_lower ? at.log_lower : at.log_upper;
+    const double log_tail = at.log_tail(is_lower);
     const double rate = (is_lower ? 1 : -1) * exp(at.log_density - log_tail);
     const double reach = 3 + fabs(y);
     const double newton = greater(lesser((target - log_tail) / rate, reach), -reach);
@@ -165,6 +176,13 @@ double inverse(const Distribution& distribution, double lower, double upper) {
       break;
   }
   return y;
+}
+
+/// The point with probability `lower` below it and `upper` above it; the smaller must be accurate.
+template <class Distribution>
+double inverse(const Distribution& distribution, double lower, double upper) {
+  if (!(lower >= 0 && upper >= 0)) return not_a_number();
+  return from_log_tail(distribution, log(lesser(lower, upper)), lower <= upper);
 }
 
 inline double logistic(double y) { return y < 0 ? exp(y) / (1 + exp(y)) : 1 / (1 + exp(-y)); }

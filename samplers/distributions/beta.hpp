@@ -7,7 +7,7 @@ parameters:
   b: the second shape
 checks:
   0 < a <= 1e10 and 0 < b <= 1e10: a and b must be above 0, and 1e10 at most
-has: [cdf, survival, upper_quantile]
+has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 tabled_if: a + b <= 1e5
 examples:
   - beta(2, 5)
@@ -29,6 +29,13 @@ inline double cdf(double x, double a, double b) {
 }
 inline double survival(double x, double a, double b) {
   return exp(special::beta_tails(x, 1 - x, a, b).log_upper);
+}
+
+inline double log_tail(double x, double upper, double a, double b) {
+  return special::beta_tails(x, 1 - x, a, b).log_tail(upper == 0);
+}
+inline double from_log_tail(double logarithm, double upper, double a, double b) {
+  return special::logistic(special::from_log_tail(special::LogitBeta(a, b), logarithm, upper == 0));
 }
 
 }  // namespace tombola::plugins::beta

@@ -9,7 +9,7 @@ checks:
   given(rate) != given(scale): give either rate= or scale=, by name
   either(rate, either(scale, 1)) > 0: the rate or scale must be above 0
 arguments: ["either(scale, 1/rate)"]
-has: [cdf, survival, upper_quantile]
+has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 lanes: true
 examples:
   - exponential(rate=2)
@@ -25,6 +25,13 @@ template <class T> TOMBOLA_INLINE T upper_quantile(T u, T scale) { return -scale
 template <class T> TOMBOLA_INLINE T cdf(T x, T scale) { return -expm1(-greater(T(0), x) / scale); }
 template <class T> TOMBOLA_INLINE T survival(T x, T scale) {
   return exp(-greater(T(0), x) / scale);
+}
+
+inline double log_tail(double x, double upper, double scale) {
+  return upper != 0 ? -x / scale : log(cdf(x, scale));
+}
+inline double from_log_tail(double logarithm, double upper, double scale) {
+  return upper != 0 ? -scale * logarithm : quantile(exp(logarithm), scale);
 }
 
 }  // namespace tombola::plugins::exponential

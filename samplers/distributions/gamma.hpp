@@ -11,7 +11,7 @@ checks:
   0 < shape <= 1e10: shape must be above 0, and 1e10 at most
   either(rate, either(scale, 1)) > 0: the rate or scale must be above 0
 arguments: [shape, "either(scale, 1/rate)"]
-has: [cdf, survival, upper_quantile]
+has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 tabled_if: shape <= 1e5
 examples:
   - gamma(2.5, scale=3)
@@ -33,6 +33,14 @@ inline double cdf(double x, double shape, double scale) {
 }
 inline double survival(double x, double shape, double scale) {
   return x <= 0 ? 1 : exp(special::LogGamma(shape)(log(x / scale)).log_upper);
+}
+
+inline double log_tail(double x, double upper, double shape, double scale) {
+  if (x <= 0) return upper != 0 ? 0 : -infinity();
+  return special::LogGamma(shape)(log(x / scale)).log_tail(upper == 0);
+}
+inline double from_log_tail(double logarithm, double upper, double shape, double scale) {
+  return scale * exp(special::from_log_tail(special::LogGamma(shape), logarithm, upper == 0));
 }
 
 }  // namespace tombola::plugins::gamma

@@ -7,7 +7,7 @@ parameters:
   scale: the scale
 checks:
   scale > 0: scale must be above 0
-has: [cdf, survival, upper_quantile]
+has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 lanes: true
 examples:
   - gumbel(10, 2)
@@ -29,6 +29,14 @@ template <class T> TOMBOLA_INLINE T cdf(T x, T loc, T scale) {
 }
 template <class T> TOMBOLA_INLINE T survival(T x, T loc, T scale) {
   return -expm1(-exp((loc - x) / scale));
+}
+
+// Far into the upper tail, the probability is exp(-(x - loc)/scale).
+inline double log_tail(double x, double upper, double loc, double scale) {
+  return upper != 0 ? (loc - x) / scale : -exp((loc - x) / scale);
+}
+inline double from_log_tail(double logarithm, double upper, double loc, double scale) {
+  return loc - scale * (upper != 0 ? logarithm : log(-logarithm));
 }
 
 }  // namespace tombola::plugins::gumbel

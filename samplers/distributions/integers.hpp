@@ -9,7 +9,9 @@ checks:
   low == floor(low) and high == floor(high): low and high must be whole numbers
   low <= high: low must not be above high
   max(-low, high) <= 2^53 and high - low < 2^53: whole numbers are exact only to 2^53
-arguments: [low, high - low + 1]
+let:
+  count: high - low + 1
+arguments: [low, count, "where(count < 2^50, count*(1 - 2^-52), count)"]
 support: [low, high]
 logprob: -log(high - low + 1)
 has: [cdf]
@@ -23,10 +25,11 @@ examples:
 
 namespace tombola::plugins::integers {
 
-template <class T> TOMBOLA_INLINE T quantile(T u, T low, T count) {
-  return low + greater(T(0), ceil(u * count) - T(1));
+/// `shy` is just under the count, so that a u of k/count which was rounded up still gives k.
+template <class T> TOMBOLA_INLINE T quantile(T u, T low, T /*count*/, T shy) {
+  return low + greater(T(0), ceil(u * shy) - T(1));
 }
-template <class T> TOMBOLA_INLINE T cdf(T x, T low, T count) {
+template <class T> TOMBOLA_INLINE T cdf(T x, T low, T count, T /*shy*/) {
   return lesser(T(1), greater(T(0), (floor(x) - low + T(1)) / count));
 }
 

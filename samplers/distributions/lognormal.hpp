@@ -7,7 +7,7 @@ parameters:
   sdlog: the standard deviation of the logarithm
 checks:
   sdlog >= 0: sdlog must not be negative
-has: [cdf, survival, upper_quantile]
+has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 lanes: true
 examples:
   - lognormal(0, 0.5)
@@ -29,6 +29,14 @@ template <class T> TOMBOLA_INLINE T cdf(T x, T meanlog, T sdlog) {
 }
 template <class T> TOMBOLA_INLINE T survival(T x, T meanlog, T sdlog) {
   return normcdf(-standard_score(log(greater(T(0), x)), meanlog, sdlog));
+}
+
+inline double log_tail(double x, double upper, double meanlog, double sdlog) {
+  const double z = standard_score(log(greater(0.0, x)), meanlog, sdlog);
+  return log_normal_tail(upper != 0 ? z : -z);
+}
+inline double from_log_tail(double logarithm, double upper, double meanlog, double sdlog) {
+  return exp(fma(from_log_normal_tail(logarithm), upper != 0 ? sdlog : -sdlog, meanlog));
 }
 
 }  // namespace tombola::plugins::lognormal

@@ -3,13 +3,13 @@ tombola: 1
 input: mvnormal
 summary: A vector of correlated normals.
 manual: |
-  The covariance matrix may be singular. The first coordinates drive its largest principal
-  components, which suits quasi-random points.
+  The covariance matrix may be singular. The first coordinates drive the largest principal
+  components of its correlations, which suits quasi-random points whatever the items' units.
 parameters:
   mean: {type: vector, about: the means}
   cov: {type: vector, about: the covariance matrix}
 let:
-  factor: principal_factor(cov)
+  factor: standardized_factor(cov)
 from: coordinates
 size: len(factor)
 value: mean + factor @ norminv(u)

@@ -7,7 +7,7 @@ parameters:
   sd: {default: 1, about: the standard deviation}
 checks:
   sd >= 0: sd must not be negative
-has: [cdf, survival, upper_quantile]
+has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 lanes: true
 examples:
   - normal(10, 2)
@@ -29,6 +29,13 @@ template <class T> TOMBOLA_INLINE T cdf(T x, T mean, T sd) {
 }
 template <class T> TOMBOLA_INLINE T survival(T x, T mean, T sd) {
   return normcdf(-standard_score(x, mean, sd));
+}
+
+inline double log_tail(double x, double upper, double mean, double sd) {
+  return log_normal_tail((upper != 0 ? 1 : -1) * standard_score(x, mean, sd));
+}
+inline double from_log_tail(double logarithm, double upper, double mean, double sd) {
+  return fma(from_log_normal_tail(logarithm), upper != 0 ? sd : -sd, mean);
 }
 
 }  // namespace tombola::plugins::normal

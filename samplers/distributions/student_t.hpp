@@ -9,7 +9,7 @@ parameters:
 checks:
   0 < df <= 1e10: df must be above 0, and 1e10 at most
   scale > 0: scale must be above 0
-has: [cdf, survival, upper_quantile]
+has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 tabled_if: df <= 1e5
 examples:
   - student_t(5)
@@ -40,6 +40,17 @@ inline double cdf(double x, double df, double loc, double scale) {
 }
 inline double survival(double x, double df, double loc, double scale) {
   return cdf(x, df, loc, -scale);
+}
+
+// Far out, each tail is half of the probability beyond t^2.
+inline double log_tail(double x, double /*upper*/, double df, double loc, double scale) {
+  const double logit = 2 * log(fabs((x - loc) / scale)) - log(df);
+  return special::LogitBeta(0.5, df / 2)(logit).log_upper + log(0.5);
+}
+inline double from_log_tail(double logarithm, double upper, double df, double loc, double scale) {
+  const double logit =
+      special::from_log_tail(special::LogitBeta(0.5, df / 2), logarithm - log(0.5), false);
+  return loc + (upper != 0 ? scale : -scale) * sqrt(df) * exp(logit / 2);
 }
 
 }  // namespace tombola::plugins::student_t

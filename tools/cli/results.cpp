@@ -48,6 +48,10 @@ int merge_command(const Options& options) {
   Destination destination(options.output, "", options.force);
   destination.save(merged);
   print_results(options, merged, options.output);
+  for (const Result& result : merged[0].outputs) {
+    for (const std::string& warning : result.named_warnings())
+      tell(diagnostic({}, "warning", warning));
+  }
   const std::optional<std::string> invalid = invalid_counts(merged[0]);
   if (!invalid) return 0;
   const bool allowed = merged[0].state.skips_invalid != 0;

@@ -26,6 +26,7 @@ class Point:
     fields: xr.Dataset
     history: xr.Dataset
     histogram: bh.Histogram[Any] | None
+    warnings: list[str]
 
 
 def _histogram_fields(node: xr.DataTree) -> xr.Dataset:
@@ -52,6 +53,8 @@ def read_output(run: h5py.Group, tree: xr.DataTree, name: str) -> Point:
     node = tree["outputs"][name]
     is_histogram = node.attrs["reducer"] == "histogram"
     fields = _histogram_fields(node) if is_histogram else node.to_dataset().load()
+    warnings = [str(text) for text in fields["warnings"].values] if "warnings" in fields else []
+    fields = fields.drop_vars("warnings", errors="ignore")
     for kind in ("show", "show_labels"):
         for shown, values in node.children[kind].data_vars.items() if kind in node.children else ():
             if kind == "show":
@@ -62,7 +65,7 @@ def read_output(run: h5py.Group, tree: xr.DataTree, name: str) -> Point:
         variable.attrs.pop("dimensions", None)
     history = tree["history"][name].to_dataset().load() if name in run["history"] else xr.Dataset()
     histogram = bh.Histogram(uhi.io.hdf5.read(run["outputs"][name])) if is_histogram else None
-    return Point(fields, history, histogram)
+    return Point(fields, history, histogram, warnings)
 
 
 def _table(fields: xr.Dataset) -> pd.DataFrame:
@@ -101,6 +104,15 @@ class Output:
         self.reducer: str = points[0].fields.attrs["reducer"]
         self._points = points
         self._swept = swept
+
+    @property
+    def warnings(self) -> list[str]:
+        """Why its numbers may mislead. In a sweep, each text starts with its point."""
+        return [
+            "".join(f"{name} = {value}: " for name, value in swept.items()) + text
+            for point, swept in zip(self._points, self._swept, strict=True)
+            for text in point.warnings
+        ]
 
     def to_xarray(self) -> xr.Dataset:
         """All its fields."""
@@ -149,9 +161,10 @@ class Output:
         return [*super().__dir__(), *map(str, self._points[0].fields.variables)]
 
     def __repr__(self) -> str:
-        return f"{self.name}: {self.reducer}\n{self.to_pandas()}"
+        warnings = "".join(f"\nwarning: {text}" for text in self.warnings)
+        return f"{self.name}: {self.reducer}\n{self.to_pandas()}{warnings}"
 
     def _repr_html_(self) -> str:
-        return (
-            f"<b>{html.escape(self.name)}</b>{self.to_pandas().to_html(max_rows=20, max_cols=20)}"
-        )
+        table = self.to_pandas().to_html(max_rows=20, max_cols=20)
+        warnings = "".join(f"<p>warning: {html.escape(text)}</p>" for text in self.warnings)
+        return f"<b>{html.escape(self.name)}</b>{table}{warnings}"

@@ -8,6 +8,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
+pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 # Only the toolkit's headers are needed to build; its libraries are loaded at run time.
@@ -61,7 +62,7 @@ set_target_properties(tombola_core PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_V
 target_link_libraries(tombola_core
   PUBLIC tombola_options fmt::fmt Threads::Threads
   PRIVATE Boost::headers Eigen3::Eigen HDF5::HDF5 ${HDF5_HL_LIBRARIES} nlohmann_json::nlohmann_json yaml-cpp
-          PkgConfig::SLEEF PkgConfig::XXHASH ${CMAKE_DL_LIBS})
+          PkgConfig::SLEEF PkgConfig::UTF8PROC PkgConfig::XXHASH ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS tools/cli/*.cpp tools/cli/verify/*.cpp)
 add_executable(tombola ${cli_sources})

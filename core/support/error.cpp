@@ -24,9 +24,10 @@ std::string diagnostic(const Position& position, std::string_view severity,
   };
   const std::size_t from = boundary(before.size() - std::min(before.size() - start, reach));
   const std::size_t to = boundary(std::min(end, before.size() + reach));
+  const std::size_t indent = display_width(printable(text.substr(from, before.size() - from)));
   return fmt::format("{}:{}:{}: {}: {}\n    {}\n    {}^", position.source->name, line, column,
                      severity, cause, printable(text.substr(from, to - from)),
-                     std::string(character_count(text.substr(from, before.size() - from)), ' '));
+                     std::string(indent, ' '));
 }
 
 }  // namespace tombola

@@ -1,6 +1,7 @@
 #include "core/support/text.hpp"
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <charconv>
@@ -38,18 +39,21 @@ std::size_t character_count(std::string_view text) {
 }
 
 std::pair<char32_t, std::size_t> first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  if (lead < 0x80) return {lead, 1};
-  const std::size_t length = 2 + (lead >= 0xe0 ? 1 : 0) + (lead >= 0xf0 ? 1 : 0);
-  if (lead < 0xc2 || lead > 0xf4 || length > text.size()) return {0, 0};
-  char32_t code = lead & (0x7fU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if (!is_continuation(byte)) return {0, 0};
-    code = (code << 6) | (static_cast<unsigned char>(byte) & 0x3fU);
-  }
-  const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-  if (overlong || code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) return {0, 0};
+  utf8proc_int32_t code = 0;
+  const utf8proc_ssize_t length = utf8proc_iterate(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+  if (length <= 0) return {0, 0};
   return {code, length};
+}
+
+std::size_t display_width(std::string_view text) {
+  std::size_t width = 0;
+  while (!text.empty()) {
+    const auto [code, length] = first_character(text);
+    width += length == 0 ? 1 : utf8proc_charwidth(static_cast<utf8proc_int32_t>(code));
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return width;
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -59,7 +63,8 @@ std::string_view trimmed(std::string_view text) {
         text.back() < 127) {
       break;
     }
-    for (const std::string_view space : {" ", "\t", "\n", "\r", "\u00a0", "\u202f", "\u200b"}) {
+    for (const std::string_view space :
+         {" ", "\t", "\n", "\r", "\u00a0", "\u202f", "\u200b", "\ufeff"}) {
       if (text.starts_with(space)) text.remove_prefix(space.size());
       if (text.ends_with(space)) text.remove_suffix(space.size());
     }

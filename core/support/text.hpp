@@ -12,6 +12,8 @@ namespace tombola {
 inline bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 std::size_t character_count(std::string_view text);
+/// In columns of a terminal, where a Chinese character takes two and a combining accent none.
+std::size_t display_width(std::string_view text);
 
 /// The character at the start of `text` and its length in bytes, which is 0 if it is not UTF-8.
 std::pair<char32_t, std::size_t> first_character(std::string_view text);

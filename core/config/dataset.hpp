@@ -1,4 +1,4 @@
-// Reads an array from an HDF5 file.
+// Reads an array from an HDF5 or netCDF-4 file.
 #pragma once
 
 #include "core/formula/value.hpp"
@@ -11,6 +11,8 @@ struct Dataset {
   Value value;
   std::vector<std::string> texts;
   bool truth = false;
+  /// How many items the file marks as missing. They are NaN.
+  std::size_t missing = 0;
 };
 
 Dataset read_dataset(const Path& file, const std::string& path, const Position& position);

@@ -187,6 +187,9 @@ Extent extent_of(hid_t dataset) {
 }
 
 H5T_class_t class_of(hid_t dataset) { return H5Tget_class(Handle(H5Dget_type(dataset))); }
+H5T_class_t class_of(hid_t object, const char* attribute) {
+  return H5Tget_class(Handle(H5Aget_type(Handle(H5Aopen(object, attribute, H5P_DEFAULT)))));
+}
 
 template <class T>
 Handle write(hid_t parent, const std::string& name, const Extent& extent, const T* items) {
@@ -231,11 +234,14 @@ template <class T> void set_attribute(hid_t object, const char* name, const T& v
   }
 }
 
-template <class T> T attribute(hid_t object, const char* name) {
+template <class T> std::vector<T> attribute_items(hid_t object, const char* name) {
   const Handle found(H5Aopen(object, name, H5P_DEFAULT));
-  const std::vector<T> items =
-      read_items<T>(Handle(H5Aget_space(found)), Handle(H5Aget_type(found)),
-                    [&](hid_t type, void* buffer) { return H5Aread(found, type, buffer); });
+  return read_items<T>(Handle(H5Aget_space(found)), Handle(H5Aget_type(found)),
+                       [&](hid_t type, void* buffer) { return H5Aread(found, type, buffer); });
+}
+
+template <class T> T attribute(hid_t object, const char* name) {
+  const std::vector<T> items = attribute_items<T>(object, name);
   if (items.size() != 1) throw Failure{std::string("attribute ") + name + " is not a single value"};
   return items[0];
 }
@@ -244,6 +250,7 @@ template <class T> T attribute(hid_t object, const char* name) {
   template Handle write(hid_t, const std::string&, const Extent&, const T*); \
   template std::vector<T> read(hid_t);                                       \
   template void set_attribute(hid_t, const char*, const T&);                 \
+  template std::vector<T> attribute_items(hid_t, const char*);               \
   template T attribute(hid_t, const char*);
 // NOLINTBEGIN(bugprone-macro-parentheses)
 TOMBOLA_FOR_ITEMS_OF(double)

@@ -63,12 +63,14 @@ std::vector<std::string> members(hid_t group);
 using Extent = std::vector<hsize_t>;
 Extent extent_of(hid_t dataset);
 H5T_class_t class_of(hid_t dataset);
+H5T_class_t class_of(hid_t object, const char* attribute);
 
 // For T of double, std::uint64_t and std::string; attributes also bool and std::int64_t.
 template <class T>
 Handle write(hid_t parent, const std::string& name, const Extent& extent, const T* items);
 template <class T> std::vector<T> read(hid_t dataset);
 template <class T> void set_attribute(hid_t object, const char* name, const T& value);
+template <class T> std::vector<T> attribute_items(hid_t object, const char* name);
 template <class T> T attribute(hid_t object, const char* name);
 
 }  // namespace tombola::hdf5

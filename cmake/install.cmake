@@ -11,9 +11,15 @@ if(TOMBOLA_ENGINE)
   install(TARGETS tombola)
   install(DIRECTORY configs experiments docs TYPE DOC)
   install(FILES README.md TYPE DOC)
-  install(FILES LICENSE TYPE DOC RENAME copyright)
   install(FILES docs/experiment.schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/tombola")
 endif()
+
+# Debian's place for all notices is `copyright`, which systems keep even when they drop other docs.
+file(READ LICENSE licence)
+file(READ NOTICE notices)
+file(WRITE "${PROJECT_BINARY_DIR}/copyright" "${licence}\n\n${notices}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS LICENSE NOTICE)
+install(FILES LICENSE NOTICE "${PROJECT_BINARY_DIR}/copyright" TYPE DOC)
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/tombola")
 install(TARGETS tombola_headers tombola_library EXPORT tombola

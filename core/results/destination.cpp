@@ -25,7 +25,7 @@ Destination::Destination(Path path, std::string stem, bool may_replace_anything)
            path_.string());
     }
   }
-  if (target.has_parent_path()) fs::create_directories(target.parent_path(), error);
+  make_folders_for(target);
   const PendingFile trial(target);
 }
 

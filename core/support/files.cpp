@@ -19,6 +19,20 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 
 std::string last_error() { return std::generic_category().message(errno); }
 
+/// Why nothing new could be made in `folder`, given the system's error.
+std::string refusal_of(const Path& folder, const std::error_code& error) {
+  std::error_code unknown;
+  // Some file systems, such as /proc, answer that a new name is missing.
+  const bool read_only =
+      error == std::errc::permission_denied || error == std::errc::read_only_file_system ||
+      error == std::errc::operation_not_permitted || error == std::errc::no_such_file_or_directory;
+  if (!read_only || !std::filesystem::is_directory(folder, unknown)) return error.message();
+  const std::string detail =
+      error == std::errc::no_such_file_or_directory ? "" : " (" + error.message() + ")";
+  return fmt::format("the folder {} is read-only{}",
+                     std::filesystem::weakly_canonical(folder, unknown).string(), detail);
+}
+
 bool put(const File& file, std::string_view bytes) {
   return file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
          std::fflush(file.get()) == 0;
@@ -54,6 +68,17 @@ void write_file(const Path& path, std::string_view bytes) {
   if (!put(file, bytes)) fail_machine("cannot write {}: {}", path.string(), last_error());
 }
 
+void make_folders_for(const Path& file) {
+  Path folder = ".";
+  for (const Path& name : file.parent_path()) {
+    std::error_code error;
+    if (!std::filesystem::exists(folder / name, error))
+      std::filesystem::create_directory(folder / name, error);
+    if (error) fail_machine("cannot write {}: {}", file.string(), refusal_of(folder, error));
+    folder /= name;
+  }
+}
+
 PendingFile::PendingFile(Path target)
     : target_(std::move(target)),
       path_((target_.has_parent_path() ? target_.parent_path() : ".") /
@@ -63,7 +88,9 @@ PendingFile::PendingFile(Path target)
     descriptor_ = open(path_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, anyone);
   is_named_ = descriptor_ < 0;
   if (is_named_) descriptor_ = open(path_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, anyone);
-  check(descriptor_ >= 0);
+  if (descriptor_ >= 0) return;
+  const std::error_code error(errno, std::generic_category());
+  fail_machine("cannot write {}: {}", target_.string(), refusal_of(path_.parent_path(), error));
 }
 
 PendingFile::~PendingFile() {

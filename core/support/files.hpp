@@ -17,6 +17,9 @@ std::string read_file(const Path& path, std::size_t limit, const Position& posit
 /// Writes a new file. Its errors are the machine's.
 void write_file(const Path& path, std::string_view bytes);
 
+/// Makes the folders that `file` is to be in.
+void make_folders_for(const Path& file);
+
 /// A file written beside `target`, and removed unless it is published. Until then it has no name, if
 /// the file system allows that, so that even a kill leaves nothing behind.
 class PendingFile {

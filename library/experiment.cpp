@@ -1,9 +1,11 @@
 #include "tombola/experiment.hpp"
 
+#include <csignal>
 #include <mutex>
 
 #include "core/results/public_fields.hpp"
 #include "core/run/job.hpp"
+#include "core/support/signals.hpp"
 
 namespace tombola {
 namespace {
@@ -26,6 +28,17 @@ Output output_of(const Result& result) {
   return output;
 }
 
+/// A signal that ended the compiler goes on to the calling program, once all is cleaned up.
+JobResult run_passing_on_signals(const Job& job) {
+  try {
+    return run_job(job);
+  } catch (const Interrupted& interruption) {
+    take_signal();
+    std::raise(interruption.signal);
+    fail_machine("a signal interrupted the compiler");
+  }
+}
+
 }  // namespace
 
 Results run_experiment(const std::filesystem::path& file, const RunSettings& settings) {
@@ -34,14 +47,14 @@ Results run_experiment(const std::filesystem::path& file, const RunSettings& set
   const std::scoped_lock turn(mutex);
   if (settings.threads < 0) fail({}, "threads must not be negative");
   Results results;
-  const JobResult done =
-      run_job({.file = file,
-               .overrides = settings.set,
-               .device = settings.device,
-               .threads = settings.threads,
-               .save = !settings.output.empty(),
-               .output = settings.output,
-               .tell = [&](const std::string& message) { results.warnings.push_back(message); }});
+  const JobResult done = run_passing_on_signals(
+      {.file = file,
+       .overrides = settings.set,
+       .device = settings.device,
+       .threads = settings.threads,
+       .save = !settings.output.empty(),
+       .output = settings.output,
+       .tell = [&](const std::string& message) { results.warnings.push_back(message); }});
   if (done.unsaved) throw Error(*done.unsaved);
   if (done.invalid) throw std::runtime_error(results.warnings.back());
   const Outcome& outcome = done.outcomes.front();

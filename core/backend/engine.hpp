@@ -1,6 +1,8 @@
 // A program compiled for a device, with the accumulators that it adds to.
 #pragma once
 
+#include <functional>
+
 #include "core/plan/program.hpp"
 
 namespace tombola {
@@ -9,12 +11,33 @@ struct Device {
   /// Nothing for the CPU.
   std::optional<int> gpu;
   int threads = 1;
+  /// How many processes share this machine's memory.
+  int processes = 1;
+  /// Whether the choice was left to tombola, which may then leave the GPU for the CPU.
+  bool automatic = false;
+  /// Why an automatic choice is the CPU although the machine has a GPU.
+  std::string gpu_problem;
 
   std::string name() const { return gpu ? fmt::format("gpu:{}", *gpu) : "cpu"; }
+  /// Ready to print, if there is a `gpu_problem`.
+  std::string warning() const {
+    return diagnostic({}, "warning", "running on the CPU: " + gpu_problem);
+  }
 };
 
-/// From auto, cpu, gpu or gpu:N. With `threads` 0, every core that this process may use.
-Device choose_device(const std::string& name, int threads);
+/// This process's place among those that share the machine.
+struct LocalRank {
+  int index = 0;
+  int count = 1;
+};
+
+/// From auto, cpu, gpu or gpu:N. With `threads` 0, this process's share of the usable cores. Without
+/// a number, the first GPU that can be used, counting from the rank's own.
+Device choose_device(const std::string& name, int threads, LocalRank rank = {});
+
+/// Calls `set_up`, which prepares work on `device`. If that fails on a GPU that was chosen
+/// automatically, as when its memory is full, `device` becomes the CPU and this returns false.
+bool try_device(Device& device, const std::function<void()>& set_up);
 
 class Engine {
  public:

@@ -2,29 +2,44 @@
 
 #include <algorithm>
 #include <deque>
-#include <thread>
 
-#include "core/backend/cuda/cuda.hpp"
 #include "core/results/destination.hpp"
 #include "core/results/file.hpp"
+#include "core/run/agreement.hpp"
 #include "core/run/invalid.hpp"
 #include "core/run/sweep.hpp"
+#include "core/support/signals.hpp"
 #include "core/support/stopwatch.hpp"
 
 namespace tombola {
 namespace {
 
 /// The ranks on a machine share out its cores, or its GPUs.
-Device device_for(const Job& job) {
+Device device_for(const Job& job, const std::vector<Outcome>& earlier) {
   const Ranks& ranks = job.options.ranks;
-  Device device = choose_device(job.device, job.threads);
-  // Of all the machine's cores: this rank may be pinned to its own share already.
-  const int share =
-      std::max(static_cast<int>(std::thread::hardware_concurrency()) / ranks.local_size(), 1);
-  if (job.threads == 0 && ranks.local_size() > 1) device.threads = std::min(device.threads, share);
-  if (device.gpu && !job.device.starts_with("gpu:"))
-    device.gpu = ranks.local_rank() % static_cast<int>(survey_gpus().names.size());
-  return device;
+  // A run that began on the CPU, perhaps because the GPU was busy, can go on only there.
+  const bool stays = job.device == "auto" && !earlier.empty() && earlier[0].device == "cpu";
+  return choose_device(stays ? "cpu" : job.device, job.threads,
+                       {ranks.local_rank(), ranks.local_size()});
+}
+
+/// Devices round differently, so an automatic choice follows any rank to the CPU.
+void follow_ranks_to_cpu(Device& device, const Ranks& ranks) {
+  const std::string problem = ranks.agree_on_first(
+      device.gpu ? ""
+                 : fmt::format("rank {} is not using a GPU{}{}", ranks.rank(),
+                               device.gpu_problem.empty() ? "" : ": ", device.gpu_problem));
+  if (problem.empty() || !device.automatic || !device.gpu) return;
+  device.gpu.reset();
+  device.gpu_problem = problem;
+}
+
+std::string sweep_text(const std::vector<Pairs>& points) {
+  std::string text;
+  for (const Pairs& point : points) {
+    for (const auto& [name, value] : point) text += fmt::format("{}={}\n", name, value);
+  }
+  return text;
 }
 
 void check_job(const Job& job, const Experiment& experiment) {
@@ -60,6 +75,8 @@ class JobRun {
  public:
   explicit JobRun(const Job& job)
       : job_(&job), points_(sweep_points(job.sweeps)), leads_(job.options.ranks.leads()) {
+    require_agreement(job.options.ranks,
+                      {{"--sweep", sweep_text(points_)}, {"--resume", job.resume ? "yes" : "no"}});
     // Every point is read before any is run, so that a mistake in the last costs nothing.
     for (const Pairs& point : points_) {
       std::vector<std::string> overrides = job.overrides;
@@ -76,7 +93,13 @@ class JobRun {
 
   JobResult finish() {
     for (std::size_t k = 0; k < points_.size(); ++k) {
-      run_point(k);
+      try {
+        run_point(k);
+      } catch (const Interrupted&) {
+        // The signal came while this point was being compiled, so keep the points before it.
+        if (k > 0) save(true);
+        throw;
+      }
       const bool more_to_come = k + 1 < points_.size();
       const bool interrupted = result_.outcomes[k].stopped_by == "signal";
       if (!more_to_come || interrupted ||
@@ -108,15 +131,35 @@ class JobRun {
     }
   }
 
+  /// Compiles the plan. The first point settles the device for all, and may move it to the CPU.
+  std::unique_ptr<Simulation> simulate(std::unique_ptr<Plan>& plan, std::size_t k) {
+    std::unique_ptr<Simulation> simulation;
+    const auto set_up = [&] {
+      if (!device_.gpu_problem.empty()) tell(device_.warning());
+      simulation = std::make_unique<Simulation>(*plan, device_, destination_.has_value());
+    };
+    try_device(device_, set_up);
+    follow_ranks_to_cpu(device_, job_->options.ranks);
+    device_.automatic = false;
+    if (!simulation || simulation->device().gpu != device_.gpu) {
+      // Setting up changes the plan, so the CPU starts from a new one.
+      simulation.reset();
+      plan = make_plan(experiments_[k]);
+      set_up();
+    }
+    return simulation;
+  }
+
   void run_point(std::size_t k) {
     const Stopwatch planning;
-    const std::unique_ptr<Plan> plan = make_plan(experiments_[k]);
+    std::unique_ptr<Plan> plan = make_plan(experiments_[k]);
     for (const std::string& warning : plan->warnings) tell(warning);
-    if (k == 0) device_ = device_for(*job_);
+    if (k == 0) device_ = device_for(*job_, result_.outcomes);
     if (k == 0 && job_->save && leads_)
       destination_.emplace(job_->output, experiments_[0].file.stem(), job_->force || job_->resume);
     const double planning_seconds = planning.seconds();
-    Simulation simulation(*plan, device_, destination_.has_value());
+    const std::unique_ptr<Simulation> compiled = simulate(plan, k);
+    Simulation& simulation = *compiled;
 
     const std::optional<Outcome> earlier =
         k < result_.outcomes.size() ? std::optional(result_.outcomes[k]) : std::nullopt;
@@ -134,6 +177,9 @@ class JobRun {
         save(true);
       };
     }
+    // From here the run itself answers a signal, by stopping and saving.
+    std::optional<SignalShield> shield;
+    if (options.interrupted) shield.emplace();
     if (job_->starting) job_->starting(*plan);
     keep(run(simulation, options));
     if (!leads_) return;

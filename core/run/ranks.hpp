@@ -8,8 +8,9 @@ namespace tombola {
 
 class Ranks {
  public:
-  /// Joins the other ranks, if this process was started as one.
-  static Ranks join();
+  /// Joins the other ranks, if this process was started as one. Unless the user `insists`, a
+  /// process that an MPI program started stays alone, and the wait for the others has a limit.
+  static Ranks join(bool insists);
 
   /// Whether this tombola was built with MPI.
   static bool available();
@@ -24,6 +25,8 @@ class Ranks {
   // Every rank must make these calls together.
   /// Replaces each value by the greatest that any rank has.
   void agree_on_greatest(std::span<double> values) const;
+  /// The text of the lowest rank whose text is not empty.
+  std::string agree_on_first(std::string text) const;
   /// Merges all ranks' words into the leader's.
   void merge(Words& words, const Layout& layout) const;
   void leave() const;

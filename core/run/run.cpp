@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "core/run/agreement.hpp"
 #include "core/run/history.hpp"
 #include "core/run/provenance.hpp"
 #include "core/run/stopping.hpp"
@@ -245,6 +246,7 @@ class Run {
 }  // namespace
 
 Outcome run(Simulation& simulation, const RunOptions& options) {
+  require_same_run(simulation, options);
   return Run(simulation, options).finish();
 }
 

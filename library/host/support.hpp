@@ -5,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "core/support/resources.hpp"
 #include "tombola/host.hpp"
 
 // Before a function whose loops the compiler is to vectorise. The best version is chosen on loading.
@@ -20,7 +21,7 @@ namespace tombola::bulk {
 /// As many as were asked for, but no more than can each have `least` of the work.
 inline u64 threads_for(int asked, u64 work, u64 least = 1 << 16) {
   require_argument(asked >= 0, "threads must not be negative");
-  const u64 threads = asked > 0 ? asked : std::thread::hardware_concurrency();
+  const u64 threads = asked > 0 ? asked : usable_cores();
   return greater<u64>(lesser(threads, work / least), 1);
 }
 

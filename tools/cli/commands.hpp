@@ -25,6 +25,7 @@ struct Options {
   int threads = 0;
   std::string checkpoint = "60s";
   std::string shard;
+  std::string mpi = "auto";
   std::string start = "0";
   std::string count = "10";
   bool json = false;
@@ -34,7 +35,8 @@ struct Options {
   bool log = false;
 };
 
-int run_command(const Options& options, const Ranks& ranks);
+/// It sets `ranks` if it joins other MPI ranks, which the caller must then leave or abort.
+int run_command(const Options& options, Ranks& ranks);
 int sample_command(const Options& options);
 int check_command(const Options& options);
 int merge_command(const Options& options);

@@ -1,9 +1,10 @@
 #include "core/backend/cache.hpp"
-#include "core/backend/cpu/library.hpp"
+#include "core/backend/cpu/compiler.hpp"
 #include "core/backend/cuda/cuda.hpp"
 #include "core/run/run.hpp"
 #include "core/support/columns.hpp"
 #include "core/support/embedded.hpp"
+#include "core/support/resources.hpp"
 #include "core/support/text.hpp"
 #include "tools/cli/commands.hpp"
 
@@ -25,6 +26,11 @@ std::optional<std::string> trouble_on(const std::string& device) {
   }
 }
 
+std::string compiler_text() {
+  const std::vector<std::string> compiler = host_compiler();
+  return fmt::format("{} ({})", joined(compiler, " "), identify_compiler(compiler).name);
+}
+
 std::string cache_text() {
   std::error_code unknown;
   std::uintmax_t bytes = 0;
@@ -44,13 +50,16 @@ std::string cache_text() {
 int doctor_command(const Options& /*options*/) {
   const std::optional<std::string> cpu_trouble = trouble_on("cpu");
   const std::string flags = joined(processor_flags(), " ");
+  const std::optional<std::string> nvrtc = nvrtc_version();
   std::vector<TextRow> rows{
       {"tombola", std::string(version())},
       {"cpu", fmt::format("{}, {}", counted(choose_device("cpu", 0).threads, "thread"),
                           flags.empty() ? "portable vectors" : flags)},
-      {"compiler", cpu_trouble ? *cpu_trouble : host_compiler().string() + ": works"},
-      {"nvrtc", nvrtc_version().value_or("not found")}};
+      {"memory", fmt::format("{} MB", with_commas(usable_memory() >> 20))},
+      {"compiler", cpu_trouble ? *cpu_trouble : compiler_text() + ": works"},
+      {"nvrtc", nvrtc ? fmt::format("{} ({})", *nvrtc, nvrtc_file()) : "not found"}};
   const GpuSurvey survey = survey_gpus();
+  if (!survey.absent) rows.push_back({"driver", "for CUDA " + driver_version().value_or("")});
   if (survey.names.empty()) rows.push_back({"gpu", "none: " + survey.problem});
   bool healthy = !cpu_trouble;
   for (std::size_t k = 0; k < survey.names.size(); ++k) {

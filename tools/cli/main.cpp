@@ -5,6 +5,7 @@
 #include "core/run/ranks.hpp"
 #include "core/support/embedded.hpp"
 #include "core/support/error.hpp"
+#include "core/support/signals.hpp"
 #include "core/support/text.hpp"
 #include "tools/cli/commands.hpp"
 
@@ -59,17 +60,21 @@ class CommandLine {
   void add_experiment_commands() {
     CLI::App* const run = experiment_command(
         "run", "Run an experiment, print its results and write them to HDF5",
-        [this](const Options& options) { return run_command(options, *ranks_ = Ranks::join()); });
+        [this](const Options& options) { return run_command(options, *ranks_); });
     run->add_option("-o,--output", options_.output,
                     "The results file; results/NAME-001.h5 and so on if left out");
     run->add_option("--sweep", options_.sweeps, "Run each value on the same random numbers")
         ->type_name("NAME=A,B,C")
         ->allow_extra_args(false);
-    run->add_option("--threads", options_.threads, "CPU threads; one for each core if left out")
+    run->add_option("--threads", options_.threads,
+                    "CPU threads; one for each usable core if left out")
         ->check(CLI::Range(1, 4096));
     run->add_option("--checkpoint", options_.checkpoint,
                     "How often to save an unfinished run; 60s if left out");
     run->add_option("--shard", options_.shard, "Do part K of N, counting from 0")->type_name("K/N");
+    run->add_option("--mpi", options_.mpi,
+                    "Share the run among mpirun's ranks; if left out, yes unless --shard is given")
+        ->check(CLI::IsMember({"auto", "on", "off"}));
     run->add_flag("--resume", options_.resume,
                   "Continue or extend the results file, if it is there");
     run->add_flag("--force", options_.force, "Replace the results file, whatever it holds");
@@ -176,19 +181,21 @@ int main(int count, char** words) {
   // A file that outgrows its limit is then an error like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   Ranks ranks;
-  ExitStatus status = ExitStatus::machine_failed;
+  auto status = static_cast<int>(ExitStatus::machine_failed);
   try {
     const int finished = cli::CommandLine(ranks).run(count, words);
     ranks.leave();
     return finished;
   } catch (const Error& error) {
     cli::tell(error.what());
-    status = error.status();
+    status = static_cast<int>(error.status());
+  } catch (const Interrupted& interruption) {
+    status = 128 + interruption.signal;
   } catch (const std::bad_alloc&) {
     cli::tell("tombola: error: out of memory");
   } catch (const std::exception& error) {
     cli::tell(diagnostic({}, "error", error.what()));
   }
-  ranks.abort(static_cast<int>(status));
-  return static_cast<int>(status);
+  ranks.abort(status);
+  return status;
 }

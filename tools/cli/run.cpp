@@ -1,9 +1,9 @@
-#include <atomic>
 #include <csignal>
 
 #include "core/results/json.hpp"
 #include "core/results/printout.hpp"
 #include "core/run/job.hpp"
+#include "core/support/signals.hpp"
 #include "core/support/text.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/progress_bar.hpp"
@@ -11,15 +11,9 @@
 namespace tombola::cli {
 namespace {
 
-std::atomic<int> caught_signal = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
-
-/// From here on a signal ends the run after the current round, and its results are saved.
-void catch_signals() {
-  struct sigaction action{};
-  action.sa_handler = [](int signal) { caught_signal = signal; };
-  action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
+/// From here until the process exits, a signal ends the run after the current round, and its results
+/// are saved.
+void catch_signals() { [[maybe_unused]] static const SignalTrap* const trap = new SignalTrap; }
 
 void read_shard(const std::string& text, RunOptions& options) {
   if (text.empty()) return;
@@ -35,7 +29,11 @@ void read_shard(const std::string& text, RunOptions& options) {
 
 }  // namespace
 
-int run_command(const Options& options, const Ranks& ranks) {
+int run_command(const Options& options, Ranks& ranks) {
+  // A script starts its background jobs with SIGINT ignored, but a run always stops for it.
+  std::signal(SIGINT, SIG_DFL);
+  if (options.mpi == "on" || (options.mpi == "auto" && options.shard.empty()))
+    ranks = Ranks::join(options.mpi == "on");
   Job job{.file = options.file,
           .overrides = options.overrides,
           .sweeps = options.sweeps,
@@ -50,7 +48,7 @@ int run_command(const Options& options, const Ranks& ranks) {
 
   ProgressBar bar;
   const bool chatty = !options.quiet && ranks.leads();
-  job.options.interrupted = [] { return caught_signal != 0; };
+  job.options.interrupted = [] { return noted_signal() != 0; };
   if (chatty) job.options.show_progress = [&](const Progress& progress) { bar.show(progress); };
   job.tell = [&](const std::string& message) {
     bar.clear();
@@ -70,7 +68,7 @@ int run_command(const Options& options, const Ranks& ranks) {
   if (result.unsaved) throw Error(*result.unsaved);
   for (const Outcome& outcome : result.outcomes) {
     if (outcome.stopped_by == "signal")
-      return 128 + (caught_signal != 0 ? caught_signal.load() : SIGTERM);
+      return 128 + (noted_signal() != 0 ? noted_signal() : SIGTERM);
   }
   return static_cast<int>(result.invalid ? ExitStatus::invalid_samples : ExitStatus::done);
 }

@@ -138,12 +138,19 @@ int sample_command(const Options& options) {
   count = std::min(count - 1, (plan->enumerates() ? plan->samples - 1 : UINT64_MAX) - start) + 1;
 
   const Samples samples(*plan);
-  Replayer replayer(*plan, choose_device(options.device, 0));
   const u64 batch = std::clamp<u64>((1 << 20) / samples.width(), 1, 1 << 14);
+  Device device = choose_device(options.device, 0);
+  std::optional<Replayer> replayer;
+  Recording values;
+  const auto replay_first_batch = [&] {
+    if (!device.gpu_problem.empty()) tell(device.warning());
+    values = replayer.emplace(*plan, device).replay(samples.nodes(), start, std::min(batch, count));
+  };
+  if (!try_device(device, replay_first_batch)) replay_first_batch();
   Pairs lists;
   for (u64 done = 0; done < count; done += std::min(batch, count - done)) {
     const u64 rows = std::min(batch, count - done);
-    const Recording values = replayer.replay(samples.nodes(), start + done, rows);
+    if (done > 0) values = replayer->replay(samples.nodes(), start + done, rows);
     std::string text = done == 0 && !options.json ? samples.csv_header() : "";
     for (i64 row = 0; row < static_cast<i64>(rows); ++row) {
       if (options.json) samples.add_json(values, row, lists);

@@ -3,13 +3,13 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sleef.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <deque>
 
 #include "core/backend/cpu/library.hpp"
 #include "core/kernel/launch.hpp"
+#include "core/support/resources.hpp"
 
 namespace tombola {
 namespace {
@@ -17,8 +17,8 @@ namespace {
 constexpr u64 lanes = cpu_lanes;
 /// Up to this many words, each thread has accumulators of its own; beyond, they share one set.
 constexpr u64 most_private_words = 1 << 22;
-/// Kernels keep arrays and partial sums on the stack. Only what is touched costs memory.
-constexpr std::size_t stack_bytes = 256 << 20;
+/// The stack that a thread has beyond its kernel's own frames, for libraries and for recursion.
+constexpr u64 spare_stack_bytes = 2 << 20;
 
 using Fold = void (*)(const void* arguments, const Launch* launch, u64 task);
 
@@ -29,10 +29,10 @@ void offer_sleef() {
     dlopen(found.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
 }
 
-/// A thread with a large stack, which std::thread cannot give.
+/// A thread with a stack of a chosen size, which std::thread cannot give.
 class Worker {
  public:
-  explicit Worker(std::function<void()> work) : work_(std::move(work)) {
+  Worker(u64 stack_bytes, std::function<void()> work) : work_(std::move(work)) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stack_bytes);
@@ -57,18 +57,14 @@ class Worker {
 
 class CpuEngine : public Engine {
  public:
-  CpuEngine(int threads, const Program& program) : program_(&program) {
+  CpuEngine(const Device& device, const Program& program) : program_(&program) {
     offer_sleef();
     const Library library = load_library(program.unit, Purpose::kernel, "tombola_fold");
     fold_ = reinterpret_cast<Fold>(library.entry);
     effort = library.effort;
     block_points = program.cpu_block;
-    const u64 memory = static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-    const u64 scratch = program.scratch_bytes * lanes;
-    if (scratch > memory / 2)
-      fail_machine("a thread needs {} MB for this model's arrays, which is over half the memory",
-                   scratch >> 20);
-    width = std::min<u64>(threads, memory / 2 / std::max<u64>(scratch, 1));
+    frame_bytes_ = library.frame_bytes;
+    width = threads_that_fit(device);
   }
 
   void start(u64 seed) override {
@@ -82,7 +78,7 @@ class CpuEngine : public Engine {
     const Layout& layout = program_->layout;
     const u64 tasks = blocks * layout.replicates;
     const u64 threads = std::min(width, tasks);
-    const bool shared = layout.size() > most_private_words;
+    const bool shared = shares_words();
     while (words_.size() < (shared ? 1 : threads)) words_.emplace_back(layout.size());
     while (scratch_.size() < threads)
       scratch_.emplace_back(program_->scratch_bytes * lanes / sizeof(u64) + lanes);
@@ -103,7 +99,7 @@ class CpuEngine : public Engine {
           .pooled_words = layout.pooled_words,
           .replicate_words = layout.replicate_words,
           .scratch = scratch + (0 - reinterpret_cast<std::uintptr_t>(scratch)) % alignment};
-      workers.emplace_back([this, launch, tasks, &next] {
+      workers.emplace_back(frame_bytes_ + spare_stack_bytes, [this, launch, tasks, &next] {
         for (u64 task = next++; task < tasks; task = next++)
           fold_(arguments_.data(), &launch, task);
       });
@@ -115,8 +111,27 @@ class CpuEngine : public Engine {
   }
 
  private:
+  bool shares_words() const { return program_->layout.size() > most_private_words; }
+
+  /// The threads may fill half of the memory, and leave the rest for data and results.
+  u64 threads_that_fit(const Device& device) const {
+    const u64 memory = usable_memory();
+    const u64 words = program_->layout.size() * sizeof(u64);
+    const u64 arrays = program_->scratch_bytes * lanes + frame_bytes_;
+    if (words + arrays > memory / 2) {
+      fail_machine(
+          "this experiment's arrays and accumulators need {} MB, which is over half of the {} MB "
+          "of memory that this process may use",
+          (words + arrays) >> 20, memory >> 20);
+    }
+    const u64 budget = (memory / 2 - (shares_words() ? words : 0)) / device.processes;
+    const u64 each = std::max<u64>(arrays + (shares_words() ? 0 : words), 1);
+    return std::clamp<u64>(budget / each, 1, device.threads);
+  }
+
   const Program* program_;
   Fold fold_;
+  u64 frame_bytes_ = 0;
   u64 seed_ = 0;
   std::vector<char> arguments_;
   std::vector<Words> words_;
@@ -125,8 +140,8 @@ class CpuEngine : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_cpu_engine(int threads, const Program& program) {
-  return std::make_unique<CpuEngine>(threads, program);
+std::unique_ptr<Engine> make_cpu_engine(const Device& device, const Program& program) {
+  return std::make_unique<CpuEngine>(device, program);
 }
 
 }  // namespace tombola

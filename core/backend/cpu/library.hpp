@@ -10,14 +10,11 @@ enum class Purpose { kernel, host_part };
 
 struct Library {
   void* entry = nullptr;
+  /// The stack frames of all its functions together, which no call without recursion exceeds.
+  std::uint64_t frame_bytes = 0;
   Effort effort;
 };
 
 Library load_library(const Unit& unit, Purpose purpose, const char* entry);
-
-/// $TOMBOLA_CXX, or else g++, c++ or clang++ on the PATH.
-Path host_compiler();
-/// The flags that choose the vector instructions: $TOMBOLA_CPU_FLAGS, or the best this CPU has.
-std::vector<std::string> processor_flags();
 
 }  // namespace tombola

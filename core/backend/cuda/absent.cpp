@@ -8,8 +8,11 @@ constexpr std::string_view absence = "this tombola was built without CUDA";
 
 }  // namespace
 
-GpuSurvey survey_gpus() { return {{}, std::string(absence)}; }
+GpuSurvey survey_gpus() { return {{}, std::string(absence), true}; }
+void open_gpu(int /*gpu*/) { fail_machine("{}", absence); }
 std::optional<std::string> nvrtc_version() { return std::nullopt; }
+std::string nvrtc_file() { return ""; }
+std::optional<std::string> driver_version() { return std::nullopt; }
 std::unique_ptr<Engine> make_gpu_engine(int /*gpu*/, const Program& /*program*/) {
   fail_machine("{}", absence);
 }

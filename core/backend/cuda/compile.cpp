@@ -54,14 +54,6 @@ std::string compile(const Unit& unit, std::vector<std::string> options) {
 
 }  // namespace
 
-std::optional<std::string> nvrtc_version() {
-  if (cuda::nvrtc_library() == nullptr) return std::nullopt;
-  int major = 0;
-  int minor = 0;
-  TOMBOLA_NVRTC(nvrtcVersion)(&major, &minor);
-  return fmt::format("{}.{}", major, minor);
-}
-
 std::pair<std::string, Effort> compile_for_gpu(const Unit& unit, const GpuTarget& target) {
   // A cubin, since PTX may be newer than the driver. Only the fused operations that are written.
   std::vector<std::string> options{fmt::format("--gpu-architecture=sm_{}", target.architecture),

@@ -10,13 +10,21 @@ struct GpuSurvey {
   std::vector<std::string> names;
   /// Why there are none.
   std::string problem;
+  /// Whether the machine simply has no GPU for this process, which is no fault.
+  bool absent = false;
 };
 
 GpuSurvey survey_gpus();
+/// Starts the GPU. This fails if it is busy, or too old or too new to compile for.
+void open_gpu(int gpu);
 std::unique_ptr<Engine> make_gpu_engine(int gpu, const Program& program);
 
 /// Such as "13.0"; nothing if NVRTC cannot be loaded.
 std::optional<std::string> nvrtc_version();
+/// The file that NVRTC was loaded from, once it has a version.
+std::string nvrtc_file();
+/// The newest CUDA that the driver supports, such as "13.0"; nothing if there is no driver.
+std::optional<std::string> driver_version();
 
 struct GpuTarget {
   /// 90 for sm_90.

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <mutex>
 
 #include "core/backend/cuda/cuda.hpp"
 #include "core/backend/cuda/libraries.hpp"
@@ -8,28 +7,11 @@
 namespace tombola {
 namespace {
 
+using cuda::attribute;
 using cuda::check;
+using cuda::enter;
 
 constexpr int warp = 32;
-
-/// Makes the GPU's context current on this thread. It lasts as long as the process.
-void enter(int gpu) {
-  static std::mutex mutex;
-  static std::map<int, CUcontext> contexts;
-  const std::scoped_lock lock(mutex);
-  if (!contexts.contains(gpu)) {
-    CUcontext context = nullptr;
-    check(TOMBOLA_DRIVER(cuDevicePrimaryCtxRetain)(&context, gpu), "starting");
-    contexts[gpu] = context;
-  }
-  check(TOMBOLA_DRIVER(cuCtxSetCurrent)(contexts[gpu]), "starting");
-}
-
-int attribute(int gpu, CUdevice_attribute which) {
-  int value = 0;
-  check(TOMBOLA_DRIVER(cuDeviceGetAttribute)(&value, which, gpu), "describing itself");
-  return value;
-}
 
 class Memory {
  public:
@@ -65,8 +47,7 @@ class GpuEngine : public Engine {
  public:
   GpuEngine(int gpu, const Program& program) : gpu_(gpu), program_(&program) {
     const GpuTarget target{
-        10 * attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-            attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+        cuda::architecture(gpu),
         static_cast<u64>(attribute(gpu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)) /
             4};
     std::string cubin;
@@ -83,6 +64,11 @@ class GpuEngine : public Engine {
     block_points = program.gpu_block;
     choose_grid();
     words_ = Memory(program.layout.size() * sizeof(u64));
+    // The driver reserves the threads' local memory at the first launch. An empty launch shows a
+    // shortage of memory now, while the run can still move to the CPU.
+    reserve_scratch(warp * program.scratch_bytes);
+    start_kernel({.replicates = 1, .words = words_.as<u64>()}, 1, 1);
+    check(TOMBOLA_DRIVER(cuCtxSynchronize)(), "starting the kernel");
   }
 
   void start(u64 seed) override {
@@ -130,10 +116,7 @@ class GpuEngine : public Engine {
       const u64 groups = std::min(groups_, (warps + warps_each - 1) / warps_each);
       reserve_scratch(groups * warps_each * warp * program_->scratch_bytes);
       launch.scratch = scratch_.as<char>();
-      std::array<void*, 2> parameters{&launch, &shared_words_};
-      check(TOMBOLA_DRIVER(cuLaunchKernel)(fold_, groups, 1, 1, warps_each * warp, 1, 1,
-                                           shared_words_ * 4, nullptr, parameters.data(), nullptr),
-            "starting the kernel");
+      start_kernel(launch, groups, warps_each);
     }
     check(TOMBOLA_DRIVER(cuCtxSynchronize)(), "running the kernel");
   }
@@ -147,6 +130,13 @@ class GpuEngine : public Engine {
   }
 
  private:
+  void start_kernel(Launch launch, u64 groups, u64 warps_each) {
+    std::array<void*, 2> parameters{&launch, &shared_words_};
+    check(TOMBOLA_DRIVER(cuLaunchKernel)(fold_, groups, 1, 1, warps_each * warp, 1, 1,
+                                         shared_words_ * 4, nullptr, parameters.data(), nullptr),
+          "starting the kernel");
+  }
+
   /// As many warps as can be resident, and as scratch memory allows.
   void choose_grid() {
     const int shared_bytes = static_cast<int>(shared_words_) * 4;
@@ -194,24 +184,6 @@ class GpuEngine : public Engine {
 };
 
 }  // namespace
-
-GpuSurvey survey_gpus() {
-  if (cuda::driver_library() == nullptr) return {{}, "there is no NVIDIA driver (libcuda.so.1)"};
-  int count = 0;
-  if (TOMBOLA_DRIVER(cuInit)(0) != CUDA_SUCCESS ||
-      TOMBOLA_DRIVER(cuDeviceGetCount)(&count) != CUDA_SUCCESS || count == 0) {
-    return {{}, "the NVIDIA driver finds no GPU"};
-  }
-  if (!nvrtc_version())
-    return {{}, "NVRTC (libnvrtc.so) is not installed; set CUDA_HOME to a CUDA toolkit"};
-  GpuSurvey survey;
-  for (int gpu = 0; gpu < count; ++gpu) {
-    std::array<char, 256> name{};
-    check(TOMBOLA_DRIVER(cuDeviceGetName)(name.data(), name.size() - 1, gpu), "describing itself");
-    survey.names.emplace_back(name.data());
-  }
-  return survey;
-}
 
 std::unique_ptr<Engine> make_gpu_engine(int gpu, const Program& program) {
   return std::make_unique<GpuEngine>(gpu, program);

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <map>
+#include <mutex>
 #include <vector>
 
 #include "core/support/environment.hpp"
@@ -9,15 +11,28 @@
 namespace tombola::cuda {
 namespace {
 
-/// Where a toolkit may be, the user's choice first.
+/// Where a toolkit may be, the user's choice first. The empty path stands for the loader's own search.
 std::vector<Path> toolkits() {
   std::vector<Path> places;
-  for (const std::string& place :
-       {environment("CUDA_HOME"), environment("CUDA_PATH"), std::string(TOMBOLA_CUDA_ROOT),
-        std::string("/usr/local/cuda"), std::string("/usr")}) {
+  for (const std::string& place : {environment("CUDA_HOME"), environment("CUDA_PATH")}) {
     if (!place.empty()) places.emplace_back(place);
   }
+  places.insert(places.end(), {"", TOMBOLA_CUDA_ROOT, "/usr/local/cuda", "/usr"});
   return places;
+}
+
+void* load_nvrtc(const Path& folder) {
+  for (const char* const name : {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"}) {
+    void* const library = dlopen((folder / name).c_str(), RTLD_NOW);
+    if (library == nullptr) continue;
+    // NVRTC loads its built-ins by their name alone, so the loader must already know this folder's.
+    int major = 0;
+    int minor = 0;
+    reinterpret_cast<decltype(&nvrtcVersion)>(find_symbol(library, "nvrtcVersion"))(&major, &minor);
+    dlopen((folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)).c_str(), RTLD_NOW);
+    return library;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -29,12 +44,10 @@ void* driver_library() {
 
 void* nvrtc_library() {
   static void* const library = []() -> void* {
-    std::vector<Path> folders{""};
-    for (const Path& toolkit : toolkits())
-      folders.insert(folders.end(), {toolkit / "lib64", toolkit / "lib"});
-    for (const char* const name : {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"}) {
-      for (const Path& folder : folders) {
-        if (void* const found = dlopen((folder / name).c_str(), RTLD_NOW)) return found;
+    for (const Path& toolkit : toolkits()) {
+      for (const char* const folder : {"lib64", "lib", "lib/x86_64-linux-gnu"}) {
+        if (void* const found = load_nvrtc(toolkit.empty() ? toolkit : toolkit / folder))
+          return found;
       }
     }
     return nullptr;
@@ -53,19 +66,47 @@ void* find_symbol(void* library, const char* name) {
 Path toolkit_headers() {
   for (const Path& toolkit : toolkits()) {
     std::error_code unknown;
-    if (std::filesystem::exists(toolkit / "include" / "cuda_runtime.h", unknown))
+    if (!toolkit.empty() &&
+        std::filesystem::exists(toolkit / "include" / "cuda_runtime.h", unknown))
       return toolkit / "include";
   }
   return {};
 }
 
+std::string error_text(CUresult result) {
+  const char* text = nullptr;
+  TOMBOLA_DRIVER(cuGetErrorString)(result, &text);
+  return text != nullptr ? text : fmt::format("error {}", static_cast<int>(result));
+}
+
 void check(CUresult result, std::string_view doing) {
   if (result == CUDA_SUCCESS) return;
-  const char* why = "unknown error";
-  TOMBOLA_DRIVER(cuGetErrorString)(result, &why);
   fail_machine(
-      "the GPU failed while {}: {}{}", doing, why != nullptr ? why : "unknown error",
+      "the GPU failed while {}: {}{}", doing, error_text(result),
       result == CUDA_ERROR_OUT_OF_MEMORY ? "; free some of its memory, or use --device cpu" : "");
+}
+
+void enter(int gpu) {
+  static std::mutex mutex;
+  static std::map<int, CUcontext> contexts;
+  const std::scoped_lock lock(mutex);
+  if (!contexts.contains(gpu)) {
+    CUcontext context = nullptr;
+    check(TOMBOLA_DRIVER(cuDevicePrimaryCtxRetain)(&context, gpu), "starting");
+    contexts[gpu] = context;
+  }
+  check(TOMBOLA_DRIVER(cuCtxSetCurrent)(contexts[gpu]), "starting");
+}
+
+int attribute(int gpu, CUdevice_attribute which) {
+  int value = 0;
+  check(TOMBOLA_DRIVER(cuDeviceGetAttribute)(&value, which, gpu), "describing itself");
+  return value;
+}
+
+int architecture(int gpu) {
+  return 10 * attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         attribute(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
 }  // namespace tombola::cuda

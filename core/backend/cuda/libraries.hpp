@@ -17,7 +17,15 @@ void* find_symbol(void* library, const char* name);
 /// The toolkit's headers, for plugins that include them; empty if they are not found.
 Path toolkit_headers();
 
+/// The driver's words for a result.
+std::string error_text(CUresult result);
 void check(CUresult result, std::string_view doing);
+
+/// Makes the GPU's context current on this thread. It lasts as long as the process.
+void enter(int gpu);
+int attribute(int gpu, CUdevice_attribute which);
+/// 90 for compute capability 9.0.
+int architecture(int gpu);
 
 }  // namespace tombola::cuda
 

@@ -86,7 +86,8 @@ def run(
     for name, values in (sweep or {}).items():
         listed = values if isinstance(values, str) else ",".join(map(formula, values))
         words.append(f"--sweep={name}={listed}")
-    words += [f"--device={device}", f"--output={path}"]
+    # Under mpirun, each rank's call is a run of its own.
+    words += [f"--device={device}", f"--output={path}", "--mpi=off"]
     words += [f"--threads={threads}"] * (threads is not None) + ["--force"] * force
 
     earlier = _identity(path)

@@ -31,6 +31,8 @@ int cuLaunchKernel(void) { return setting("MOCK_LAUNCH", 0); }
 int cuOccupancyMaxPotentialBlockSize(int* groups, int* threads) {
   return *groups = 1, *threads = 32, 0;
 }
+// The real NVRTC asks the driver for its private tables, and must be told that there are none.
+int cuGetExportTable(void) { return 500; }
 int cuCtxSetCurrent(void) { return 0; }
 int cuCtxSynchronize(void) { return 0; }
 int cuFuncSetAttribute(void) { return 0; }

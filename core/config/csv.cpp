@@ -1,6 +1,5 @@
 #include "core/config/csv.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "core/config/cell_number.hpp"
@@ -9,36 +8,56 @@
 namespace tombola {
 namespace {
 
-/// The delimiter of a file with one column.
+/// The delimiter of a single column whose cells hold commas.
 constexpr char no_delimiter = '\0';
 constexpr std::size_t rows_to_judge_by = 200;
-
-bool filled(const Cell& cell) { return !cell.text.empty(); }
-bool numeric(const Cell& cell) { return is_cell_number(cell.text); }
-bool holds_number(const Row& row) { return std::ranges::any_of(row, numeric); }
 
 class Cutter {
  public:
   Cutter(std::string_view text, std::size_t start, char delimiter)
       : text_(text), at_(start), delimiter_(delimiter) {}
 
-  /// Up to `most` rows that are not blank.
-  std::vector<Row> rows(std::size_t most) {
+  /// Stops after `most` rows that are not blank. A line that starts with `#` is skipped, unless it
+  /// is a well-formed record and `keeps(its number of fields)`.
+  template <class F> std::vector<Row> rows(std::size_t most, F keeps) {
     std::vector<Row> rows;
-    while (at_ < text_.size() && rows.size() < most) {
+    while (at_ < text_.size() && most > 0) {
+      const std::size_t start = at_;
+      const std::size_t bad_before = bad_quotes.size();
       Row row;
       row.reserve(rows.empty() ? 1 : rows.back().size());
       for (bool more = true; more; ++at_) {
         row.push_back(cell());
         more = at_ < text_.size() && text_[at_] != '\n';
       }
-      if (std::ranges::any_of(row, filled)) rows.push_back(std::move(row));
+      if (text_[start] == '#' && (bad_quotes.size() > bad_before || !keeps(row.size()))) {
+        // A quote in a comment means nothing, so the comment ends with its line.
+        at_ = std::min(text_.find('\n', start), text_.size()) + 1;
+        bad_quotes.resize(bad_before);
+        continue;
+      }
+      most -= is_blank(row) ? 0 : 1;
+      rows.push_back(std::move(row));
     }
     return rows;
   }
 
-  /// Where a quote was opened that does not close at the end of a cell.
-  std::optional<std::size_t> bad_quote;
+  /// The first rows, without any line that starts with `#`.
+  std::vector<Row> plain_sample() {
+    return rows(rows_to_judge_by, [](std::size_t) { return false; });
+  }
+
+  /// The first rows, with the lines that start with `#` and are as wide as the other rows.
+  std::vector<Row> sample() {
+    std::vector<Row> others = Cutter(*this).plain_sample();
+    if (std::ranges::all_of(others, is_blank))
+      others = Cutter(*this).rows(rows_to_judge_by, [](std::size_t) { return true; });
+    const std::size_t width = std::max<std::size_t>(usual_width(others, 2), 1);
+    return rows(rows_to_judge_by, [&](std::size_t fields) { return fields == width; });
+  }
+
+  /// Where quotes were opened that do not close at the end of a cell.
+  std::vector<std::size_t> bad_quotes;
 
  private:
   bool ends_cell(std::size_t i) const {
@@ -64,7 +83,7 @@ class Cutter {
         }
         inside += text_[at_];
       }
-      if (!bad_quote) bad_quote = start;
+      bad_quotes.push_back(start);
       at_ = start;
     }
     while (!ends_cell(at_)) ++at_;
@@ -76,140 +95,137 @@ class Cutter {
   char delimiter_;
 };
 
-/// The commonest length of row, the longer on a tie, and how many rows have it.
-std::pair<std::size_t, std::size_t> usual_width(const std::vector<Row>& rows) {
+/// How well a delimiter cuts a text. The first member counts most.
+struct DelimiterFit {
+  /// The longest run of rows with the usual number of fields, less one for each bad quote.
+  std::ptrdiff_t regular_rows = 0;
+  std::ptrdiff_t numbers = 0;
+
+  auto operator<=>(const DelimiterFit&) const = default;
+};
+
+/// Nothing if the text is a single column as far as this delimiter goes.
+std::optional<DelimiterFit> fit_of(std::string_view text, std::size_t start, char delimiter) {
+  Cutter cutter(text, start, delimiter);
+  const std::vector<Row> rows = cutter.sample();
+  const std::size_t width = usual_width(rows);
+  if (width < 2) return std::nullopt;
+  DelimiterFit fit;
+  std::ptrdiff_t run = 0;
+  bool has_lone_number = false;
+  for (const Row& row : rows) {
+    if (is_blank(row)) continue;
+    const auto numbers = std::ranges::count_if(row, is_cell_number, &Cell::text);
+    if (row.size() == width) {
+      run += text[row[0].offset] == '#' ? 0 : 1;
+      fit.regular_rows = std::max(fit.regular_rows, run);
+      fit.numbers += numbers;
+    } else {
+      run = 0;
+      has_lone_number = has_lone_number || (row.size() == 1 && numbers == 1);
+    }
+  }
+  fit.regular_rows -= std::ssize(cutter.bad_quotes);
+  // `tags` above `a;b` and `c;d` is one column by RFC 4180. It takes a blank line, or a table of
+  // numbers, to make that first line a title.
+  const auto first = std::ranges::find_if_not(rows, is_blank);
+  const bool heads_one_column = first->size() == 1 && !is_blank(*(first + 1));
+  if (delimiter != ',' && heads_one_column && (fit.numbers == 0 || has_lone_number))
+    return std::nullopt;
+  return fit;
+}
+
+std::string delimiter_option(char delimiter) {
+  return delimiter == '\t' ? "delimiter=tab" : fmt::format("delimiter=\"{}\"", delimiter);
+}
+
+}  // namespace
+
+std::size_t usual_width(const std::vector<Row>& rows, std::size_t least) {
   std::map<std::size_t, std::size_t> counts;
-  for (const Row& row : rows) ++counts[row.size()];
+  for (const Row& row : rows) {
+    if (row.size() >= least && !is_blank(row)) ++counts[row.size()];
+  }
   std::pair<std::size_t, std::size_t> best{0, 0};
   for (const auto& entry : counts) {
     if (entry.second >= best.second) best = entry;
   }
-  return best;
+  return best.first;
+}
+
+CsvText::CsvText(std::shared_ptr<const Source> source, std::optional<char> delimiter)
+    : source_(std::move(source)) {
+  const std::string_view text = source_->text;
+  if (text.starts_with("sep=") && text.size() > 5 && text[5] == '\n') {
+    start_ = 6;
+    delimiter = delimiter.value_or(text[4]);
+  }
+  if (delimiter) {
+    delimiter_ = *delimiter;
+  } else {
+    find_delimiter();
+  }
+}
+
+void CsvText::find_delimiter() {
+  std::optional<DelimiterFit> best;
+  // The comma loses a tie, as it is the likeliest to stand inside a cell.
+  for (const char delimiter : {'\t', ';', '|', ','}) {
+    const std::optional<DelimiterFit> fit = fit_of(source_->text, start_, delimiter);
+    if (fit > best) {
+      best = fit;
+      delimiter_ = delimiter;
+      doubt_.reset();
+    } else if (fit && fit == best) {
+      doubt_ = diagnostic({source_, start_}, "warning",
+                          fmt::format("two delimiters fit this table; it is read with {0}, so give "
+                                      "{0} if that is right, or else {1}",
+                                      delimiter_option(delimiter_), delimiter_option(delimiter)));
+    }
+  }
+  if (delimiter_ != ',') return;
+  const auto is_cut_by_comma = [](std::string_view line) {
+    return !line.starts_with('#') && line.find(',') != std::string_view::npos;
+  };
+  if (best ? has_only_decimal_commas()
+           : std::ranges::any_of(split(source_->text, '\n'), is_cut_by_comma)) {
+    delimiter_ = no_delimiter;
+  }
 }
 
 /// Whether commas stand only inside the numbers of a single column.
-bool has_only_decimal_commas(const std::shared_ptr<const Source>& source, std::size_t start) {
-  const std::vector<Row> lines = Cutter(source->text, start, no_delimiter).rows(rows_to_judge_by);
-  const auto first = std::ranges::find_if(lines, [](const Row& row) { return numeric(row[0]); });
+bool CsvText::has_only_decimal_commas() const {
+  std::vector<Row> lines = Cutter(source_->text, start_, no_delimiter).plain_sample();
+  std::erase_if(lines, is_blank);
+  const auto is_number = [](const Row& line) { return is_cell_number(line[0].text); };
+  const auto first = std::ranges::find_if(lines, is_number);
   if (first == lines.end() || first == lines.begin()) return false;
   if ((first - 1)->front().text.find(',') != std::string::npos) return false;
   bool counts_rows = lines.end() - first > 1;
   for (auto line = first; line != lines.end(); ++line) {
     const std::string& text = line->front().text;
-    if (!numeric(line->front()) && text.find(',') != std::string::npos) return false;
+    if (!is_number(*line) && text.find(',') != std::string::npos) return false;
     counts_rows = counts_rows && text.starts_with(fmt::format("{},", line - first + 1));
   }
   if (counts_rows) {
-    fail({source, first->front().offset},
+    fail(position(first->front()),
          "this may be a row number and a value, or one number with a decimal comma; give "
          "delimiter=\",\" for the first or delimiter=\";\" for the second");
   }
   return true;
 }
 
-char find_delimiter(const std::shared_ptr<const Source>& source, std::size_t start) {
-  char best = no_delimiter;
-  std::size_t most = 0;
-  for (const char delimiter : {'\t', ';', '|', ','}) {
-    const std::vector<Row> rows = Cutter(source->text, start, delimiter).rows(rows_to_judge_by);
-    const auto [width, count] = usual_width(rows);
-    // A delimiter other than the comma is seldom there by chance, so it has the benefit of doubt.
-    const std::size_t score = count + (delimiter == ',' ? 0 : 1);
-    if (width > 1 && score > most) {
-      most = score;
-      best = delimiter;
-    }
-  }
-  return best == ',' && has_only_decimal_commas(source, start) ? no_delimiter : best;
+std::vector<Row> CsvText::sample() const {
+  return Cutter(source_->text, start_, delimiter_).sample();
 }
 
-std::size_t filled_width(const Row& row) {
-  return row.rend() - std::find_if(row.rbegin(), row.rend(), filled);
-}
-
-/// The first row that is not a title. A title leaves the last columns of the data unnamed.
-std::size_t find_header(const std::vector<Row>& rows) {
-  std::map<std::size_t, std::size_t> counts;
-  for (const Row& row : rows) ++counts[filled_width(row)];
-  std::size_t width = 0;
-  for (const auto& [filled_cells, count] : counts) {
-    if (3 * count >= rows.size() || count >= counts[width]) width = filled_cells;
-  }
-  // A missing value stands for a number.
-  const auto has_number = [&](std::size_t i) {
-    const auto missing = [](const Cell& cell) { return is_missing(cell.text); };
-    return i < rows.size() && (holds_number(rows[i]) || std::ranges::all_of(rows[i], missing));
-  };
-  for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
-    const bool names_follow = !has_number(i + 1) && has_number(i + 2);
-    if (width == 1 && !has_number(i) && (names_follow || !has_number(i + 1)) &&
-        has_number(rows.size() - 1) && i < 3) {
-      continue;
-    }
-    const bool lacks_row_names = rows[i].size() + 1 == width && rows[i + 1].size() == width &&
-                                 filled_width(rows[i]) + 1 == width && has_number(i + 1) &&
-                                 !numeric(rows[i].back());
-    const bool is_comment = rows[i][0].text.starts_with("# ") && names_follow;
-    if ((filled_width(rows[i]) >= width || lacks_row_names) && !is_comment) {
-      // A title with delimiters of its own is followed by the names.
-      if (!(names_follow && rows[i].size() != rows[i + 2].size())) return i;
-    }
-  }
-  return 0;
-}
-
-}  // namespace
-
-Grid read_grid(const std::shared_ptr<const Source>& source, const GridOptions& options) {
-  const std::string_view text = source->text;
-  const bool declared = text.starts_with("sep=") && text.size() > 5 && text[5] == '\n';
-  const std::size_t start = declared ? 6 : 0;
-  Grid grid;
-  if (options.delimiter) {
-    grid.delimiter = *options.delimiter;
-  } else {
-    grid.delimiter = declared ? text[4] : find_delimiter(source, start);
-  }
-  Cutter cutter(text, start, grid.delimiter);
-  grid.rows = cutter.rows(SIZE_MAX);
-  if (cutter.bad_quote) {
-    fail({source, *cutter.bad_quote}, "this quote does not close at the end of its cell");
-  }
-  if (grid.rows.empty()) fail({source, 0}, "the table is empty");
-
-  const auto first = grid.rows.begin() + static_cast<std::ptrdiff_t>(find_header(grid.rows));
-  if (options.header.value_or(true)) {
-    if (!options.header && std::ranges::all_of(*first, numeric)) {
-      fail({source, first->front().offset},
-           "the first row holds only numbers; give header=false "
-           "if it is data, or header=true if it names the columns");
-    }
-    grid.header = std::move(*first);
-    grid.rows.erase(grid.rows.begin(), first + 1);
-  } else {
-    for (const Cell& cell : *first) {
-      grid.header.push_back({fmt::format("column{}", grid.header.size() + 1), cell.offset});
-    }
-    // A row with a number is data, however short it is.
-    grid.rows.erase(grid.rows.begin(), std::find_if(grid.rows.begin(), first, holds_number));
-  }
-  if (grid.rows.empty()) fail({source, grid.header[0].offset}, "the table has no rows of data");
-
-  const auto has_row_name = [&](const Row& row) { return row.size() == grid.header.size() + 1; };
-  const auto ends_filled = [](const Row& row) { return filled(row.back()); };
-  if (std::ranges::all_of(grid.rows, has_row_name) && std::ranges::any_of(grid.rows, ends_filled)) {
-    grid.header.insert(grid.header.begin(), {"", grid.header[0].offset});
-  }
-  grid.header.resize(filled_width(grid.header));
-  for (Row& row : grid.rows) {
-    if (filled_width(row) > grid.header.size()) {
-      fail({source, row[filled_width(row) - 1].offset},
-           "this row has {}, but the header names {}; quote any cell that holds the delimiter",
-           counted(filled_width(row), "cell"), grid.header.size());
-    }
-    row.resize(grid.header.size(), {"", std::min(text.find('\n', row.back().offset), text.size())});
-  }
-  return grid;
+std::vector<Row> CsvText::records(const std::set<std::size_t>& widths) const {
+  Cutter cutter(source_->text, start_, delimiter_);
+  std::vector<Row> rows =
+      cutter.rows(SIZE_MAX, [&](std::size_t fields) { return widths.contains(fields); });
+  if (!cutter.bad_quotes.empty())
+    fail({source_, cutter.bad_quotes[0]}, "this quote does not close at the end of its cell");
+  return rows;
 }
 
 }  // namespace tombola

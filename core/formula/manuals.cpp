@@ -21,7 +21,8 @@ std::vector<FunctionManual> function_manuals() {
         "A CSV file, whose columns are d.name or d[\"any name\"]."},
        {"matrix", fmt::format("file, labels=, {}", table_options),
         "The numeric columns of a CSV file or a table."},
-       {"dataset", "file, path", "An array in an HDF5 file."}});
+       {"dataset", "file, path, missing=",
+        "An array in an HDF5 or netCDF-4 file, unpacked, with NaN for missing items."}});
   return manuals;
 }
 

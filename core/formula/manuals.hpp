@@ -8,7 +8,8 @@
 namespace tombola {
 
 /// The parameters that table() and matrix() share.
-inline constexpr std::string_view table_options = "missing=, decimal=, delimiter=, header=, text=";
+inline constexpr std::string_view table_options =
+    "missing=, decimal=, delimiter=, header=, text=, na=";
 
 struct FunctionManual {
   std::string name;

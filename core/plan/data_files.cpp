@@ -1,6 +1,7 @@
 #include "core/plan/data_files.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/config/dataset.hpp"
 #include "core/formula/manuals.hpp"
@@ -40,7 +41,22 @@ TableOptions options_of(Lowering& lowering, const Arguments& arguments) {
   }
   if (const Formula* const text = arguments.find("text"))
     options.text_columns = texts_of(lowering, *text, "text");
+  if (const Formula* const marks = arguments.find("na"))
+    options.missing_marks = texts_of(lowering, *marks, "na");
   return options;
+}
+
+/// Returns how many rows were dropped.
+std::size_t drop_rows_with_nan(Value& value) {
+  const Shape shape = value.shape;
+  std::vector<double> kept;
+  for (auto row = value.items.begin(); row != value.items.end(); row += shape.columns) {
+    if (std::none_of(row, row + shape.columns, [](double x) { return std::isnan(x); }))
+      kept.insert(kept.end(), row, row + shape.columns);
+  }
+  value.shape.rows = std::ssize(kept) / shape.columns;
+  value.items = std::move(kept);
+  return shape.rows - value.shape.rows;
 }
 
 class TableRecord : public Record {
@@ -97,8 +113,8 @@ std::shared_ptr<Table> DataFiles::open_table(Lowering& lowering, const Arguments
   std::string bytes =
       read_file(experiment_->resolve(file), largest_table, arguments.position("file"));
   DataFile record{.name = file, .hash = hash_of(bytes)};
-  const auto source =
-      std::make_shared<const Source>(Source{path, decoded_text(std::move(bytes), path)});
+  const auto source = std::make_shared<const Source>(
+      Source{path, decoded_text(std::move(bytes), path, StrayBytes::mark)});
   auto table =
       std::make_shared<Table>(source, options_of(lowering, arguments), arguments.position("text"));
   tables_.emplace_back(arguments.call().serial, OpenTable{table, std::move(record)});
@@ -128,10 +144,11 @@ Term DataFiles::read_matrix(Lowering& lowering, const Formula& call) {
     if (table->is_numeric(column)) {
       columns.push_back(column);
       names->push_back(table->name(column));
-    } else if (!label_column || (labels == nullptr && table->name(*label_column).empty())) {
+    } else if ((column == 0 || !table->name(column).empty()) &&
+               (!label_column || (labels == nullptr && table->name(*label_column).empty()))) {
       label_column = column;  // Any column with a name comes before R's row names.
     } else {
-      table->require_no_numbers(column);
+      table->leave_out(column);
     }
   }
   if (columns.empty()) fail(call.position, "{} has no column of numbers", table->file());
@@ -153,7 +170,7 @@ Term DataFiles::read_matrix(Lowering& lowering, const Formula& call) {
 }
 
 Term DataFiles::read_dataset(Lowering& lowering, const Formula& call) {
-  const Arguments arguments(call, "file, path");
+  const Arguments arguments(call, "file, path, *, missing=");
   const std::string file = text_of(lowering, arguments["file"], "a file's name");
   const std::string path = text_of(lowering, arguments["path"], "a dataset's path");
   Dataset dataset = tombola::read_dataset(experiment_->resolve(file), path, call.position);
@@ -161,22 +178,33 @@ Term DataFiles::read_dataset(Lowering& lowering, const Formula& call) {
   const std::vector<double>& numbers = dataset.value.items;
   const std::string_view bytes(reinterpret_cast<const char*>(numbers.data()),
                                numbers.size() * sizeof(double));
-  datasets_[name] = {.name = name, .hash = hash_of(hash_of(bytes) + joined(dataset.texts, "\n"))};
+  DataFile& record = datasets_[name];
+  record = {.name = name, .hash = hash_of(hash_of(bytes) + joined(dataset.texts, "\n"))};
+  if (arguments.word("missing", {"nan", "drop"}) == "drop" && has_nan(dataset.value)) {
+    record.dropped = drop_rows_with_nan(dataset.value);
+    record.rows = dataset.value.shape.rows;
+    if (numbers.empty())
+      fail(call.position, "no row of {} is without a missing value", printable(name));
+    dataset_warnings_.insert(diagnostic(
+        {}, "warning",
+        fmt::format("dropped {} with missing values from {}, leaving {}",
+                    counted(record.dropped, "row"), printable(name), with_commas(record.rows))));
+  } else if (dataset.missing > 0) {
+    dataset_warnings_.insert(diagnostic(
+        {}, "warning",
+        fmt::format("{} has {}, marked by _FillValue, missing_value or a valid range, and read as "
+                    "NaN; give missing=drop to leave out such rows",
+                    printable(name), counted(dataset.missing, "missing value"))));
+  }
   if (!dataset.texts.empty()) return lowering.text(dataset.texts, dataset.value.shape);
   return {lowering.graph().data(std::move(dataset.value), dataset.truth)};
 }
 
 std::vector<std::string> DataFiles::warnings() const {
   std::vector<std::string> all;
-  for (const auto& [call, open] : tables_) {
-    std::ranges::move(open.table->lookalikes(), std::back_inserter(all));
-    if (open.table->dropped() == 0) continue;
-    all.push_back(
-        diagnostic({}, "warning",
-                   fmt::format("dropped {} with missing values from {}, leaving {}",
-                               counted(open.table->dropped(), "row"), printable(open.file.name),
-                               with_commas(open.table->rows()))));
-  }
+  for (const auto& [call, open] : tables_)
+    std::ranges::move(open.table->warnings(), std::back_inserter(all));
+  all.insert(all.end(), dataset_warnings_.begin(), dataset_warnings_.end());
   return all;
 }
 

@@ -18,7 +18,7 @@ void read_columns(tombola::Table& table) {
       column = 0;
     }
   }
-  table.lookalikes();
+  table.warnings();
 }
 
 }  // namespace
@@ -30,10 +30,11 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   if (size % 3 == 1) options.decimal = size % 9 == 1 ? ',' : '.';
   if (size % 5 == 1) options.header = size % 25 == 1;
   if (size % 7 == 1) options.delimiter = ';';
+  if (size % 11 == 1) options.missing_marks = {"NA"};
   try {
-    Table table(
-        std::make_shared<const Source>(Source{"fuzz.csv", decoded_text({bytes, size}, "fuzz.csv")}),
-        options, {});
+    Table table(std::make_shared<const Source>(
+                    Source{"fuzz.csv", decoded_text({bytes, size}, "fuzz.csv", StrayBytes::mark)}),
+                options, {});
     read_columns(table);
   } catch (const Error&) {
     return 0;

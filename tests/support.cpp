@@ -57,6 +57,10 @@ testing::AssertionResult Ran::covers(const std::string& output, double truth,
          << fmt::format("{} is {} with error {}, against {}", output, value, error, truth);
 }
 
+std::string Ran::warnings(const std::string& output) const {
+  return joined(std::ranges::find(outcome.outputs, output, &Result::name)->warnings, " ");
+}
+
 std::string Ran::digits() const {
   const std::string json = results_json({&outcome, 1}, "");
   return json.substr(json.find("\"outputs\""));

@@ -29,6 +29,8 @@ struct Ran {
   /// Within five standard errors, which must themselves be above 0 and at most `largest_error`.
   testing::AssertionResult covers(const std::string& output, double truth,
                                   double largest_error) const;
+  /// An output's warnings, on one line.
+  std::string warnings(const std::string& output) const;
   /// Every digit of every output.
   std::string digits() const;
 

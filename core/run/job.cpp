@@ -186,6 +186,7 @@ class JobRun {
 
     Outcome& outcome = result_.outcomes[k];
     for (const Result& result : outcome.outputs) {
+      if (!job_->tells_output_warnings) break;
       for (const std::string& warning : result.named_warnings())
         tell(diagnostic({}, "warning", warning));
     }

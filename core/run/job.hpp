@@ -26,6 +26,8 @@ struct Job {
   /// to be taken.
   std::function<void(const std::string&)> tell;
   std::function<void(const Plan&)> starting;
+  /// Whether `tell` also gets the warnings that the outputs hold.
+  bool tells_output_warnings = true;
 };
 
 struct JobResult {

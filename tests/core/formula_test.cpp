@@ -40,6 +40,8 @@ TEST(Formula, GivesTheValuesWorkedOutByHandOnTheHostAndInAKernel) {
        "nan])]",
        {4, 3, 9, NAN, NAN}},
       {"[median(w[w > 99]), w[w > 99][0*one]]", {NAN, NAN}},
+      {"[s[[0, -1]], s[-2..-1], [sum(s[1..-1]), sum(s[-3..1])]]", {3, 5, 4, 5, 9, 7}},
+      {"flatten(v[[[0, -1], [-2, 1]]])", {3, 5, 1, 1}},
       {"sum(sum(column(s) > v[v < 4]))", {8}},
       {"M @ transpose(M)", {5, 11, 11, 25}},
       {"[[1, two] @ M, M @ [1, 2], M[1], sum(M), flatten(M)[1..2]]",
@@ -92,6 +94,22 @@ TEST(Formula, NaturalMistakesSayWhatToWriteInstead) {
       {"y[4]", "0 to 3"}};
   for (const auto& [formula, advice] : cases)
     EXPECT_THAT(error_of(yaml, {"s=" + formula}), HasSubstr(advice)) << formula;
+}
+
+TEST(Formula, UnknownInputsAndReducersAreCalledUnknown) {
+  const std::string yaml = "inputs:\n  x: uniform()\n  y: uniform()\noutputs:\n  m: mean(x)\n";
+  EXPECT_THAT(error_of(yaml, {"y=zipf(2)"}), HasSubstr("unknown distribution 'zipf'"));
+  EXPECT_THAT(error_of(yaml, {"y=exp(2)"}), HasSubstr("an input is one draw"));
+  EXPECT_THAT(error_of(yaml, {"outputs.m=skew(x)"}), HasSubstr("unknown reducer 'skew'"));
+  EXPECT_THAT(error_of(yaml, {"outputs.m=exp(x)"}), HasSubstr("one call that reduces"));
+}
+
+TEST(Formula, MayHaveAnyNumberOfTermsBeforeALoop) {
+  // Whichever temporary the loop's counter is, its name is not that of a type such as i32 or i64.
+  std::string yaml = "inputs:\n  z: normal(size=20)\nmodel:\n";
+  for (int k = 2; k < 40; ++k)
+    yaml += fmt::format("  s{0}: sum(z[{1}]*(1..{0}))/z[{1}]\n", k, k % 20);
+  EXPECT_NEAR(sampled(yaml, 0, 1)["s39"][0], 780, 1e-10);
 }
 
 TEST(Formula, RecurrencesReadEachOthersEarlierItems) {

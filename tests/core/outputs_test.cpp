@@ -97,6 +97,74 @@ TEST(Quantile, IsWithinItsPromiseWhereverTheValuesAreCentred) {
   EXPECT_THAT(ran.all("atom.value"), ElementsAre(0, DoubleNear(0.1, 1e-4)));
 }
 
+TEST(Quantile, OnAnAtomIsThatValueAndNeverLiesOutsideTheSamples) {
+  const Ran ran(
+      "samples: 2^18\ninputs:\n  x: lognormal(13, 1)\n  k: poisson(20)\n  u: uniform()\noutputs:\n"
+      "  cap: quantile(min(x, 1500000), 0.995)\n  worst: shortfall(min(x, 1500000), 0.995)\n"
+      "  rare: quantile(min(x, 16e6 + 0.1), 0.99999)\n  floor: quantile(max(x, 300000.5), 0.05)\n"
+      "  layer: quantile(min(u, 0.7) + max(u - 0.8, 0), 0.75)\n  steps: quantile(1000000.1*k, "
+      "0.999)\n"
+      "  ends: quantile(u, [0, 1])\n  least: min(u)\n  most: max(u)\n");
+  EXPECT_THAT((Numbers{ran["cap.value"], ran["worst.value"], ran["rare.value"], ran["floor.value"],
+                       ran["layer.value"], ran["steps.value"]}),
+              ElementsAre(1500000, 1500000, 16e6 + 0.1, 300000.5, 0.7, 1000000.1 * 35));
+  EXPECT_EQ(ran["cap.std_error"], 0);
+  EXPECT_THAT(ran.all("ends.value"), ElementsAre(ran["least.value"], ran["most.value"]));
+  // Both default with probability 0.0001, and only the second with 0.0099.
+  EXPECT_THAT(Ran("sampler: all\ninputs:\n  d: bernoulli(0.01, size=2)\noutputs:\n  q: "
+                  "quantile([1500000.5, "
+                  "2300000.25] @ d, [0.995, 0.99995])\n")
+                  .all("q.interval"),
+              ElementsAre(2300000.25, 2300000.25, 3800000.75, 3800000.75));
+}
+
+TEST(Sensitivity, NamesFactorsByTheirLabels) {
+  const Ran ran(
+      "samples: 64\ndata:\n  sizes: mean(matrix('../configs/data/returns.csv'))\ninputs:\n"
+      "  x: normal(sizes)\noutputs:\n  s: sensitivity(sum(x))\n");
+  EXPECT_EQ(ran.outcome.outputs[0]["inputs"].text(0), "x[bonds]");
+}
+
+TEST(PValue, TakesNoJumpForRounding) {
+  // Only the first item matters, and it is 3, 2 or 1; or 0.3, 0.2 or 0.1.
+  const Ran ran(
+      "sampler: all\ninputs:\n  x: shuffle([3, 2, 1])\n  y: shuffle([0.3, 0.2, 0.1])\noutputs:\n"
+      "  rest: pvalue(rank(x)[0] % 3, tail=lower)\n  count: pvalue(sum(each(t, 1, where(y[t] >= "
+      "0.3, 1.5, 0.5))))\n"
+      "  step: pvalue(cdf(poisson(2), x[0]/2*2))\n  angle: pvalue(atan2(y[0] - 0.3, -1))\n");
+  for (const std::string name : {"rest", "count", "step", "angle"})
+    EXPECT_NEAR(ran[name + ".value"], 1.0 / 3, 1e-15) << name;
+}
+
+TEST(PValue, CountsTiesThatAClampHidesInTheObservedData) {
+  // Of the 20 splits, 8 have a gap of 0 and 6 have a gap below it, as the observed one does.
+  const std::string yaml =
+      "sampler: all\ndata:\n  y: [0.1, 0.1, 0.7, 0.7, 0.3, 0.3]\ninputs:\n  g: shuffle([1, 1, 0, "
+      "0, 1, 0])\n"
+      "model:\n  gap: sum(y*g) - sum(y*(1 - g))\noutputs:\n  a: pvalue(max(gap, 0), tail=lower)\n"
+      "  b: pvalue(min(-gap, 0))\n  c: pvalue(gap*(gap > 0), tail=lower)\n"
+      "  d: pvalue(sqrt(clip(gap, 0, 9)), tail=lower)\n  e: pvalue(max([gap, 0]), tail=lower)\n"
+      "  tiny: pvalue(min(exp(-99*(gap - 0.05)^2), exp(-gap^2/99)), tail=lower)\n";
+  const Ran ran(yaml);
+  for (const std::string name : {"a", "b", "c", "d", "e"})
+    EXPECT_EQ(ran[name + ".hits"], 14) << name;
+  // A small value beside a large one that it does not come from keeps its fine distinctions.
+  EXPECT_EQ(ran["tiny.hits"], 2);
+}
+
+TEST(PValue, LeavesOutEmptyGroupsAndWarnsOfAStatisticThatNeverVaried) {
+  const Ran ran(
+      "sampler: all\ndata:\n  y: [0.1, 0.2, 0.3, 0.7]\ninputs:\n  s: signs(4)\noutputs:\n"
+      "  mean: pvalue(mean(y[s > 0]))\n  max: pvalue(max(y[s > 0]))\n  floored: pvalue(max(max(y[s "
+      "> 0]), 0))\n"
+      "  flat: pvalue(sum(abs(s*y)))\n");
+  EXPECT_THAT((Numbers{ran["mean.invalid"], ran["max.invalid"], ran["floored.invalid"]}),
+              ElementsAre(1, 1, 0));
+  EXPECT_NEAR(ran["mean.value"], 8.0 / 15, 1e-15);
+  EXPECT_THAT(ran.warnings("flat"), HasSubstr("never varied"));
+  EXPECT_EQ(ran.warnings("mean"), "");
+}
+
 TEST(Enumeration, WeighsCasesAndSplitsAtoms) {
   const Ran ran(
       "sampler: all\ninputs:\n  bad: bernoulli(0.02, size=2)\n  k: binomial(200, 0.1)\noutputs:\n"

@@ -130,3 +130,16 @@ def test_a_shown_name_is_not_taken_for_a_field():
 
 def test_swept_formulas_of_numbers_are_numbers():
     assert list(tombola.run(DIE, sweep={"k": ["2^3", ".5"]})["m"].value["k"]) == [8, 0.5]
+
+
+def test_an_output_carries_its_warnings():
+    experiment = {
+        "inputs": {"u": "uniform()"},
+        "outputs": {"wild": "mean(1/u)", "tame": "mean(u)", "shape": "histogram(u)"},
+    }
+    with pytest.warns(UserWarning, match="heavy tail"):
+        results = tombola.run(experiment, samples=4096)
+    assert "heavy tail" in results["wild"].warnings[0]
+    assert "heavy tail" in repr(results["wild"])
+    assert results["tame"].warnings == results["shape"].warnings == []
+    assert len(results["wild"].to_pandas()) == 1

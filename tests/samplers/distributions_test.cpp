@@ -10,6 +10,7 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/distributions/triangular.hpp>
 #include <boost/math/distributions/weibull.hpp>
+#include <regex>
 
 #include "core/support/text.hpp"
 #include "tests/support.hpp"
@@ -92,9 +93,10 @@ TEST(InverseCdf, ByIterationMatchesBoost) {
 template <class D> void expect_least_count(const Numbers& found, const D& reference) {
   for (std::size_t k = 0; k < found.size(); ++k) {
     const Long u = probabilities()[k];
+    // Near 1, the distribution function reaches u if it rounds to it.
     const auto reaches = [&](Long x) {
       return u < 0.5 ? cdf(reference, x) >= u * (1 - 1e-13L)
-                     : cdf(complement(reference, x)) <= (1 - u) * (1 + 1e-13L);
+                     : cdf(complement(reference, x)) <= (1 - u) * (1 + 1e-13L) + 0x1p-54L;
     };
     EXPECT_TRUE(reaches(found[k]) && (found[k] == 0 || !reaches(found[k] - 1)))
         << mean(reference) << " at " << u << ": " << found[k];
@@ -153,6 +155,65 @@ TEST(Distributions, KeepTheirDigitsAtTheirEnds) {
       "0), 1)])\n");
   EXPECT_TRUE(ran.covers("u", 0.5, 0.01));
   EXPECT_THAT(ran.all("ends.value"), Pointwise(DoubleNear(1e-15), Numbers{2, 1, 1}));
+}
+
+TEST(InverseCdf, UndoesTheCdfOfACount) {
+  const std::vector<std::string> calls{"poisson(5)",
+                                       "poisson(5*ceil(k/99 + 0.1))",
+                                       "poisson(400)",
+                                       "binomial(30, 0.5)",
+                                       "binomial(900, 0.1)",
+                                       "integers(0, 48)",
+                                       "choice(0..24, weights=1/(1..25))"};
+  std::string yaml = "sampler: all\ninputs:\n  k: integers(0, 24)\noutputs:\n";
+  for (std::size_t k = 0; k < calls.size(); ++k)
+    yaml += fmt::format("  p{0}: probability(icdf({1}, cdf({1}, k)) == k)\n", k, calls[k]);
+  for (const std::string precision : {"double", "single"}) {
+    const Ran ran(yaml, {"precision=" + precision});
+    for (std::size_t k = 0; k < calls.size(); ++k)
+      EXPECT_EQ(ran[fmt::format("p{}.hits", k)], 25) << calls[k];
+  }
+}
+
+TEST(Distributions, TruncateHoweverFarOut) {
+  // Each formula of x is its probability beyond x, as a share of that beyond the bound.
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"normal(min=40*one)", "exp(800 - x^2/2)*40/x*(1 - 1/x^2 + 3/x^4)/(1 - 1/40^2 + 3/40^4)"},
+      {"normal(max=-1000)", "1 - exp((1000 - x)*(1000 + x)/2)*1000/-x"},
+      {"lognormal(0, 0.001, min=exp(1))", "exp(1e6*(1 - log(x)^2)/2)/log(x)"},
+      {"exponential(rate=1, min=1000, max=1001)", "(exp(1000 - x) - exp(-1))/(1 - exp(-1))"},
+      {"weibull(2, 1, min=50)", "exp(2500 - x^2)"},
+      {"weibull(50, 1, max=1e-9)", "1 - (x*1e9)^50"},
+      {"gumbel(0, 1, min=1000)", "exp(1000 - x)"},
+      {"gumbel(0, 1, max=-8)", "1 - exp(exp(8) - exp(-x))"},
+      {"gamma(2, scale=1, min=2000)", "exp(2000 - x)*(1 + x)/2001"},
+      {"beta(1, 2000, min=0.5)", "(2 - 2*x)^2000"},
+      {"student_t(2, min=1e150)", "(1e150/x)^2"}};
+  std::string yaml =
+      "inputs:\n  w: uniform()\nmodel:\n  one: ceil(w)\n  u: one*[0.001, 0.4, 0.999]\n";
+  for (std::size_t k = 0; k < cases.size(); ++k) {
+    const std::string x = fmt::format("x{}", k);
+    yaml += fmt::format("  {0}: icdf({1}, u)\n  back{2}: cdf({1}, {0})\n  beyond{2}: {3}\n", x,
+                        cases[k].first, k,
+                        std::regex_replace(cases[k].second, std::regex("\\bx\\b"), x));
+  }
+  auto values = sampled(yaml, 0, 1);
+  for (std::size_t k = 0; k < cases.size(); ++k) {
+    EXPECT_THAT(values[fmt::format("beyond{}", k)],
+                Pointwise(DoubleNear(1e-8), Numbers{0.999, 0.6, 0.001}))
+        << cases[k].first;
+    EXPECT_THAT(values[fmt::format("back{}", k)],
+                Pointwise(DoubleNear(1e-8), Numbers{0.001, 0.4, 0.999}))
+        << cases[k].first;
+  }
+}
+
+TEST(Distributions, BetaBecomesACoinAsItsShapesShrink) {
+  for (const std::string shape : {"1e-10", "1e-20", "1e-100", "1e-200", "1e-300"}) {
+    const Ran ran("sampler: sobol\nsamples: 2^10\ndata:\n  a: " + shape +
+                  "\ninputs:\n  x: beta(a, 3*a)\noutputs:\n  m: mean(x)\n");
+    EXPECT_NEAR(ran["m.value"], 0.25, 1e-3) << shape;
+  }
 }
 
 TEST(Brownian, HasCovarianceMinOfTheTimesByEveryMethod) {

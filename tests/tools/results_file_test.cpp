@@ -1,5 +1,6 @@
 #include "core/results/file.hpp"
 #include "core/results/json.hpp"
+#include "core/results/numbers.hpp"
 #include "core/support/hdf5.hpp"
 #include "tests/tools/command.hpp"
 
@@ -23,6 +24,36 @@ TEST_F(ResultsFile, OfFormatVersion1StillOpens) {
       EXPECT_EQ(change["op"], "add") << change;
     EXPECT_NO_THROW(read_results_file(stem + ".h5", Reading::results_and_state));
   }
+}
+
+TEST_F(ResultsFile, OfAnEarlierReleaseIsNotResumedOrMergedAndIsLeftAlone) {
+  const Path old = source("tests/fixtures/format-1.h5");
+  std::filesystem::copy_file(old, shell_.path("old.h5"));
+  EXPECT_EQ(run("all.yaml --set samples=2^19 --set replicates=2 --resume -o old.h5"), 2);
+  EXPECT_THAT(shell_.err, HasSubstr("cannot resume"));
+  EXPECT_EQ(shell_("tombola merge old.h5 -o new.h5"), 2);
+  EXPECT_THAT(shell_.err, HasSubstr("another release"));
+  EXPECT_EQ(read_file(shell_.path("old.h5"), 1 << 30), read_file(old, 1 << 30));
+}
+
+TEST_F(ResultsFile, HoldsWarningsAndTheRowsOfTables) {
+  shell_.write("t.csv", "y\n1\nNA\n3\n");
+  ASSERT_EQ(run("a.yaml --set 'data.t=table(\"t.csv\", missing=drop)' --set 'y=sum(t.y)/x' -o r.h5 "
+                "--json"),
+            0);
+  const std::string warning = json()["outputs"]["m"]["warnings"].at(0);
+  EXPECT_THAT(warning, HasSubstr("heavy tail"));
+  EXPECT_THAT(shell_.err, HasSubstr("warning: 'm': " + warning));
+  for (const std::string command : {"show r.h5", "report r.h5 -o /dev/stdout | cat"}) {
+    ASSERT_EQ(shell_("tombola " + command), 0) << shell_.err;
+    EXPECT_THAT(shell_.out,
+                testing::AllOf(HasSubstr(warning), HasSubstr("3 rows read, 1 dropped")));
+  }
+}
+
+TEST(Interval, HasBothEndsInOneNotation) {
+  EXPECT_EQ(interval_text(7.56e-8, 1.312e-7, 1.4e-8), "7.6e-08 to 1.31e-07");
+  EXPECT_EQ(interval_text(9.0e-7, 1.3e-6, 1e-7), "0.00000090 to 0.00000130");
 }
 
 TEST_F(ResultsFile, ThatIsNewerSaysSo) {

@@ -31,8 +31,8 @@ std::string files_text(const Plan& plan) {
       columns.resize(most_columns);
       columns.push_back(fmt::format("and {} more", file.columns.size() - most_columns));
     }
-    const std::string contents = fmt::format(": {}; columns read: {}", counted(file.rows, "row"),
-                                             columns.empty() ? "none" : joined(columns));
+    const std::string contents = ": " + counted(file.rows, "row") +
+                                 (columns.empty() ? "" : "; columns read: " + joined(columns));
     text += printable(file.name + (file.rows > 0 ? contents : "")) + "\n";
   }
   return text;

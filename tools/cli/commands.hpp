@@ -52,6 +52,8 @@ int verify_command(const Options& options);
 /// To standard output, and to standard error with a line end.
 void print(std::string_view text);
 void tell(std::string_view message);
+/// Whether both go to a terminal, where a warning that the printout holds need not be told too.
+bool prints_to_terminal();
 /// An option that is a whole number such as 1e6 or 2^32.
 std::uint64_t whole_option(const std::string& option, const std::string& text);
 

@@ -49,6 +49,7 @@ int merge_command(const Options& options) {
   destination.save(merged);
   print_results(options, merged, options.output);
   for (const Result& result : merged[0].outputs) {
+    if (!options.json && prints_to_terminal()) break;
     for (const std::string& warning : result.named_warnings())
       tell(diagnostic({}, "warning", warning));
   }

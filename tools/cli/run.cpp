@@ -50,6 +50,7 @@ int run_command(const Options& options, Ranks& ranks) {
   const bool chatty = !options.quiet && ranks.leads();
   job.options.interrupted = [] { return noted_signal() != 0; };
   if (chatty) job.options.show_progress = [&](const Progress& progress) { bar.show(progress); };
+  job.tells_output_warnings = !chatty || options.json || !prints_to_terminal();
   job.tell = [&](const std::string& message) {
     bar.clear();
     tell(message);

@@ -131,6 +131,7 @@ int sample_command(const Options& options) {
   u64 count = whole_option("--count", options.count);
   if (count == 0) fail({}, "--count must be at least 1");
   const std::unique_ptr<Plan> plan = make_plan(read_experiment(options.file, options.overrides));
+  for (const std::string& warning : plan->warnings) tell(warning);
   if (plan->enumerates() && start >= plan->samples) {
     fail({}, "--start is {}, but there are only {}, counted from 0", start,
          counted(plan->samples, "case"));

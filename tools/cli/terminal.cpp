@@ -1,4 +1,6 @@
 // What the commands share: writing to the terminal, and reading numbers from options.
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 
@@ -13,6 +15,8 @@ void print(std::string_view text) {
     return;
   fail_machine("cannot write to standard output: {}", std::generic_category().message(errno));
 }
+
+bool prints_to_terminal() { return isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0; }
 
 void tell(std::string_view message) { std::fputs(fmt::format("{}\n", message).c_str(), stderr); }
 

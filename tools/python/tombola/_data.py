@@ -46,9 +46,9 @@ def _write_table(frame: pd.DataFrame, path: Path) -> str:
     texts = [name for name, kind in frame.dtypes.items() if not pd.api.types.is_numeric_dtype(kind)]
     # Truth values become 1 and 0, and single precision keeps its exact value.
     frame = frame.astype({name: float for name in frame.columns if name not in texts})
-    frame.to_csv(path, index=False, na_rep="NA", quoting=csv.QUOTE_NONNUMERIC)
+    frame.to_csv(path, index=False, na_rep="", quoting=csv.QUOTE_NONNUMERIC)
     options = f", text={formula(texts)}" if texts else ""
-    return f'{quoted(str(path))}, delimiter=",", decimal=".", header=true{options}'
+    return f'{quoted(str(path))}, delimiter=",", decimal=".", header=true, na=""{options}'
 
 
 def data_formula(value: Any, stem: Path, as_matrix: bool) -> str:

@@ -112,13 +112,16 @@ Binned::Excess Binned::excess(double q) const {
 }
 
 CentralMoments Binned::upper_moments(u64 samples) const {
-  const double median = quantile(0.5).value;
+  const double floor = quantile(0.01).value;
+  long double mean = 0;
+  for (const Bin& bin : bins_) mean += (bin.through - bin.before) * std::max(bin.low, floor);
   CentralMoments moments{samples, 0, 0, 0};
-  const auto distance = [&](const Bin& bin) { return std::max(bin.low - median, 0.0); };
   for (const Bin& bin : bins_) {
-    const long double square = static_cast<long double>(distance(bin)) * distance(bin);
-    moments.second += (bin.through - bin.before) * square;
-    moments.fourth += (bin.through - bin.before) * square * square;
+    const long double deviation = std::max(bin.low, floor) - mean;
+    const long double weighted_square = (bin.through - bin.before) * deviation * deviation;
+    moments.second += weighted_square;
+    moments.third += weighted_square * deviation;
+    moments.fourth += weighted_square * deviation * deviation;
   }
   return moments;
 }

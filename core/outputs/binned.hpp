@@ -39,7 +39,7 @@ class Binned {
   };
   Excess excess(double q) const;
   std::pair<double, double> shortest_interval(double p) const;
-  /// The even moments of the excess over the median: the lower tail has no part in a shortfall.
+  /// With the lowest 1% raised to its quantile, since the lower tail has no part in a shortfall.
   CentralMoments upper_moments(u64 samples) const;
 
  private:

@@ -23,7 +23,8 @@ if(TOMBOLA_CUDA)
 endif()
 
 include(cmake/generated.cmake)
-file(GLOB core_sources CONFIGURE_DEPENDS core/*/*.cpp core/backend/cpu/*.cpp)
+file(GLOB core_sources CONFIGURE_DEPENDS core/*/*.cpp core/backend/cpu/*.cpp core/front/outputs/*.cpp
+      core/formats/report/*.cpp)
 file(GLOB cuda_sources CONFIGURE_DEPENDS core/backend/cuda/*.cpp)
 if(TOMBOLA_CUDA AND TOMBOLA_CUDA_INCLUDE)
   list(FILTER cuda_sources EXCLUDE REGEX "absent.cpp$")
@@ -46,9 +47,9 @@ if(TOMBOLA_MPI AND OPEN_MPI_FOUND)
     COMPILE_OPTIONS "${mpi_options}" COMPILE_DEFINITIONS "TOMBOLA_MPI;OMPI_SKIP_MPICXX")
 endif()
 
-# Each folder's sources are compiled as one, which takes a third of the time.
+option(TOMBOLA_UNITY "Compile each folder's sources as one unit, which takes a third of the time" ON)
 function(tombola_join_folders target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TOMBOLA_UNITY} UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS ARGN)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME group)

@@ -2,11 +2,11 @@
 file(GLOB plugin_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      samplers/sequences/*.hpp samplers/distributions/*.hpp samplers/arrangements/*.hpp)
 file(GLOB embedded_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     core/kernel/*.hpp core/kernel/standard/* core/outputs/*kernel.hpp core/plugin/setup.hpp
+     core/kernel/*.hpp core/kernel/standard/* core/kernel/accumulators/*.hpp
      include/tombola/plugin.hpp include/tombola/random.hpp include/tombola/detail/*.hpp samplers/common/*.hpp)
 list(FILTER embedded_headers EXCLUDE REGEX "detail/(bulk|require)\\.hpp$")  # Only the library's.
 list(APPEND embedded_headers ${plugin_headers})
-file(GLOB resources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" core/report/*.css tools/cli/templates/*)
+file(GLOB resources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" core/formats/report/*.css tools/cli/templates/*)
 
 set(embedded_source "${PROJECT_BINARY_DIR}/generated/embedded.cpp")
 set(embedded_paths ${embedded_headers} ${resources})

@@ -3,8 +3,8 @@
 #include <csignal>
 #include <mutex>
 
-#include "core/results/public_fields.hpp"
-#include "core/run/job.hpp"
+#include "core/app/job.hpp"
+#include "core/formats/public_fields.hpp"
 #include "core/support/signals.hpp"
 
 namespace tombola {

@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "core/backend/cuda/cuda.hpp"
-#include "core/results/json.hpp"
-#include "core/results/public_fields.hpp"
+#include "core/formats/json.hpp"
+#include "core/formats/public_fields.hpp"
 #include "core/run/run.hpp"
 #include "core/support/environment.hpp"
 #include "core/support/text.hpp"

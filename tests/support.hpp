@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "core/run/outcome.hpp"
+#include "core/outcome/outcome.hpp"
 #include "core/support/files.hpp"
 
 namespace tombola::test {

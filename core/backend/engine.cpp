@@ -51,8 +51,8 @@ bool try_device(Device& device, const std::function<void()>& set_up) {
   }
 }
 
-std::unique_ptr<Engine> make_engine(const Device& device, const Program& program) {
-  return device.gpu ? make_gpu_engine(*device.gpu, program) : make_cpu_engine(device, program);
+std::unique_ptr<Engine> make_engine(const Device& device, const Kernel& kernel) {
+  return device.gpu ? make_gpu_engine(*device.gpu, kernel) : make_cpu_engine(device, kernel);
 }
 
 }  // namespace tombola

@@ -1,9 +1,9 @@
-// A program compiled for a device, with the accumulators that it adds to.
+// A kernel compiled for a device, with the accumulators that it adds to.
 #pragma once
 
 #include <functional>
 
-#include "core/plan/program.hpp"
+#include "core/backend/kernel.hpp"
 
 namespace tombola {
 
@@ -46,7 +46,7 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
 
-  /// Takes the program's arguments as they now are, and empties the accumulators.
+  /// Takes the kernel's arguments as they now are, and empties the accumulators.
   virtual void start(u64 seed) = 0;
   /// Adds `blocks` blocks of every replicate, leaving out the samples after `last_sample`.
   virtual void run(u64 first_point, u64 blocks, u64 last_sample) = 0;
@@ -60,7 +60,7 @@ class Engine {
   Effort effort;
 };
 
-/// The program must outlive the engine.
-std::unique_ptr<Engine> make_engine(const Device& device, const Program& program);
+/// The kernel must outlive the engine.
+std::unique_ptr<Engine> make_engine(const Device& device, const Kernel& kernel);
 
 }  // namespace tombola

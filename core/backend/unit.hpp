@@ -26,7 +26,7 @@ struct Unit {
   /// Their text and that of all they include, which the cache must know.
   std::vector<std::shared_ptr<const Source>> plugin_sources;
   /// Whether it runs so briefly that compiling fast matters more than running fast.
-  bool hurried = false;
+  bool runs_briefly = false;
   /// Whether it is short and holds no arrays, so that more warps gain more than more registers.
   bool light = false;
 };

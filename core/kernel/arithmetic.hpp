@@ -15,14 +15,17 @@ template <class T> TOMBOLA_INLINE auto is_nan(T x) {
   return x != x;  // NOLINT(misc-redundant-expression)
 }
 template <class T> TOMBOLA_INLINE auto is_finite(T x) { return fabs(x) < T(infinity()); }
-template <class T> TOMBOLA_INLINE T spoil(T x, Mask mask) {
+template <class T> TOMBOLA_INLINE T set_nan(T x, Mask mask) {
   return is_surely_empty(mask) ? x : select(mask, T(not_a_number()), x);
 }
 
 TOMBOLA_INLINE Truth known(Mask holds) { return {holds, Mask(false)}; }
+/// For values that the compiler has shown are not NaN.
+TOMBOLA_INLINE Truth never_nan(Truth x) { return known(x.holds); }
+TOMBOLA_INLINE Truth is_nonzero(F64 x) { return known(x != F64(0.0)); }
 template <class T> TOMBOLA_INLINE Truth to_truth(T x) { return {x != T(0), is_nan(x)}; }
 template <class T> TOMBOLA_INLINE T to_number(Truth x) {
-  return spoil(select(x.holds, T(1), T(0)), x.unknown);
+  return set_nan(select(x.holds, T(1), T(0)), x.unknown);
 }
 
 template <class T> TOMBOLA_INLINE Truth compared(Mask holds, T a, T b) {
@@ -39,7 +42,7 @@ TOMBOLA_INLINE Truth either(Truth a, Truth b) {
 }
 
 template <class T> TOMBOLA_INLINE T where(Truth c, T a, T b) {
-  return spoil(select(c.holds, a, b), c.unknown);
+  return set_nan(select(c.holds, a, b), c.unknown);
 }
 TOMBOLA_INLINE Truth where(Truth c, Truth a, Truth b) {
   return {select(c.holds, a.holds, b.holds), c.unknown || select(c.holds, a.unknown, b.unknown)};
@@ -55,10 +58,10 @@ template <class T> TOMBOLA_INLINE T sign(T x) {
   return select(x > T(0), T(1), select(x < T(0), T(-1), x));
 }
 template <class T> TOMBOLA_INLINE T power(T x, T y) {
-  return spoil(pow(x, y), is_nan(x) || is_nan(y));
+  return set_nan(pow(x, y), is_nan(x) || is_nan(y));
 }
 template <class T> TOMBOLA_INLINE T hypotenuse(T x, T y) {
-  return spoil(hypot(x, y), is_nan(x) || is_nan(y));
+  return set_nan(hypot(x, y), is_nan(x) || is_nan(y));
 }
 template <class T> TOMBOLA_INLINE T xlogy(T x, T y) {
   return x * log(select(x == T(0) && !is_nan(y), T(1), y));
@@ -98,29 +101,16 @@ template <class T> TOMBOLA_INLINE T safe_index(T x, T n) { return where(is_index
 template <class T> TOMBOLA_INLINE T double_below(T x) {
   return lesser(fma(fabs(x), T(-0x1.0000000000001p-53), x), x - T(0x1p-1074));
 }
-TOMBOLA_INLINE Wide single_below(Wide x) {
-  const Wide nearest = convert<double>(convert<float>(x));
-  const Wide lower = lesser(fma(fabs(nearest), Wide(-0x1.000002p-24), nearest), nearest - 0x1p-149);
+TOMBOLA_INLINE F64 single_below(F64 x) {
+  const F64 nearest = convert<double>(convert<float>(x));
+  const F64 lower = lesser(fma(fabs(nearest), F64(-0x1.000002p-24), nearest), nearest - 0x1p-149);
   return select(nearest < x, nearest, convert<double>(convert<float>(lower)));
 }
 
 /// sum + where(c, x, 0), in the form that each device does best.
-TOMBOLA_INLINE Wide add_where(Wide sum, Truth c, Wide x) {
+TOMBOLA_INLINE F64 add_where(F64 sum, Truth c, F64 x) {
   if constexpr (masks_are_bits) return where(c, sum + x, sum);
-  return sum + where(c, x, Wide(0.0));
+  return sum + where(c, x, F64(0.0));
 }
-
-/// A sum of products in two alternating parts, so that each step need not wait for the last.
-template <class T> struct ProductSum {
-  T next = T(0);
-  T other = T(0);
-
-  TOMBOLA_INLINE void add(T a, T b) {
-    const T sum = fma(a, b, next);
-    next = other;
-    other = sum;
-  }
-  TOMBOLA_INLINE T total() const { return next + other; }
-};
 
 }  // namespace tombola

@@ -24,24 +24,48 @@ template <i64 Count, class F> TOMBOLA_INLINE void sorting_network(F exchange) {
   }
 }
 
-template <i64 Count> TOMBOLA_INLINE void fill_items(Wide* items, Wide x) {
+template <i64 Count> TOMBOLA_INLINE void fill_items(F64* items, F64 x) {
   for (i64 i = 0; i < Count; ++i) items[i] = x;
+}
+
+template <i64 Count, class T> TOMBOLA_INLINE void copy_items(F64* items, const T* from) {
+  for (i64 i = 0; i < Count; ++i) items[i] = convert<double>(from[i]);
+}
+
+/// Sets the same item in every lane, or each lane's own.
+TOMBOLA_INLINE void set_item(F64* items, i64 i, F64 x) { items[i] = x; }
+template <class I>
+  requires same_type<I, U64>
+TOMBOLA_INLINE void set_item(F64* items, I i, F64 x) {
+  for (int lane = 0; lane < lane_count; ++lane)
+    set_lane(items[lane_of(i, lane)], lane, lane_of(x, lane));
+}
+
+/// Adds `x` to each lane's own item. A few items stay in registers, and each is offered it.
+template <i64 Count> TOMBOLA_INLINE void add_to_item(F64* items, U64 i, F64 x) {
+  if constexpr (Count <= 12) {
+    TOMBOLA_UNROLL(12)
+    for (int k = 0; k < Count; ++k) items[k] = add_where(items[k], known(i == U64(k)), x);
+  } else {
+    for (int lane = 0; lane < lane_count; ++lane)
+      *lane_start(items + lane_of(i, lane), lane) += lane_of(x, lane);
+  }
 }
 
 /// result = matrix @ x. Several rows go at once, so that each item of x is loaded once for them all.
 template <i64 Rows, i64 Columns>
-TOMBOLA_INLINE void multiply_items(const double* matrix, const Wide* x, Wide* result) {
+TOMBOLA_INLINE void multiply_items(const double* matrix, const F64* x, F64* result) {
   constexpr i64 together = rows_together;
   for (i64 start = 0; start < Rows; start += together) {
     const i64 first = lesser(start, Rows - together);
-    Wide sums[together];
+    F64 sums[together];
     TOMBOLA_UNROLL(8)
-    for (Wide& sum : sums) sum = Wide(0.0);
+    for (F64& sum : sums) sum = F64(0.0);
     TOMBOLA_UNROLL(4)
     for (i64 k = 0; k < Columns; ++k) {
       TOMBOLA_UNROLL(8)
       for (i64 row = 0; row < together; ++row)
-        sums[row] = fma(Wide(matrix[(first + row) * Columns + k]), x[k], sums[row]);
+        sums[row] = fma(F64(matrix[(first + row) * Columns + k]), x[k], sums[row]);
     }
     TOMBOLA_UNROLL(8)
     for (i64 row = 0; row < together; ++row) result[first + row] = sums[row];
@@ -49,8 +73,8 @@ TOMBOLA_INLINE void multiply_items(const double* matrix, const Wide* x, Wide* re
 }
 
 /// Applies a step that is written for all lanes to one lane alone.
-template <i64 Count, class F> TOMBOLA_INLINE bool step_lane(Wide* items, int lane, F step) {
-  Wide stepped[Count];
+template <i64 Count, class F> TOMBOLA_INLINE bool step_lane(F64* items, int lane, F step) {
+  F64 stepped[Count];
   for (i64 i = 0; i < Count; ++i) stepped[i] = items[i];
   const Mask moved = step(stepped);
   for (i64 i = 0; i < Count; ++i) set_lane(items[i], lane, lane_of(stepped[i], lane));
@@ -62,29 +86,22 @@ template <int Count> class Watch {
  public:
   TOMBOLA_INLINE Watch() {
     TOMBOLA_UNROLL(16)
-    for (Wide& item : seen_) item = not_a_number();
+    for (F64& item : seen_) item = not_a_number();
   }
 
-  TOMBOLA_INLINE bool sees_change(const Wide* items) {
-    Bits changes(0);
+  TOMBOLA_INLINE bool sees_change(const F64* items) {
+    U64 changes(0);
     TOMBOLA_UNROLL(16)
     for (int k = 0; k < Count; ++k) changes |= bits_of(items[k]) ^ bits_of(seen_[k]);
-    if (!any(changes != Bits(0))) return false;
+    if (!any(changes != U64(0))) return false;
     TOMBOLA_UNROLL(16)
     for (int k = 0; k < Count; ++k) seen_[k] = items[k];
     return true;
   }
 
  private:
-  Wide seen_[Count];
+  F64 seen_[Count];
 };
-
-/// Moves the items up one place, dropping the last, to put `x` first.
-template <i64 Count> TOMBOLA_INLINE void push_front(Wide* items, Wide x) {
-  TOMBOLA_UNROLL(16)
-  for (i64 i = Count - 1; i > 0; --i) items[i] = items[i - 1];
-  items[0] = x;
-}
 
 template <i64 Count, class T> TOMBOLA_INLINE Mask holds_nan(const T* items) {
   Mask found(false);
@@ -92,56 +109,93 @@ template <i64 Count, class T> TOMBOLA_INLINE Mask holds_nan(const T* items) {
   return found;
 }
 
-template <i64 Count, class T> TOMBOLA_INLINE void spoil_items(T* items, Mask mask) {
+template <i64 Count, class T> TOMBOLA_INLINE void set_items_nan(T* items, Mask mask) {
   if (!any(mask)) return;
-  for (i64 i = 0; i < Count; ++i) items[i] = spoil(items[i], mask);
+  for (i64 i = 0; i < Count; ++i) items[i] = set_nan(items[i], mask);
 }
 
 /// One NaN makes every item NaN.
 template <i64 Count, class T> TOMBOLA_INLINE void sort_items(T* items) {
-  const Mask spoilt = holds_nan<Count>(items);
+  const Mask has_nan = holds_nan<Count>(items);
   sorting_network<Count>([&](i64 i, i64 j) {
     const T a = items[i];
     const T b = items[j];
     items[i] = lesser(a, b);
     items[j] = greater(b, a);
   });
-  spoil_items<Count>(items, spoilt);
+  set_items_nan<Count>(items, has_nan);
 }
 
 /// Sorts `items`, and writes where each came from. Equal items keep their order.
-template <i64 Count, class T> TOMBOLA_INLINE void order_items(T* items, Wide* places) {
-  const Mask spoilt = holds_nan<Count>(items);
-  for (i64 i = 0; i < Count; ++i) places[i] = Wide(static_cast<double>(i));
+template <i64 Count, class T> TOMBOLA_INLINE void order_items(T* items, F64* places) {
+  const Mask has_nan = holds_nan<Count>(items);
+  for (i64 i = 0; i < Count; ++i) places[i] = F64(static_cast<double>(i));
   sorting_network<Count>([&](i64 i, i64 j) {
     const T a = items[i];
     const T b = items[j];
-    const Wide from_a = places[i];
-    const Wide from_b = places[j];
+    const F64 from_a = places[i];
+    const F64 from_b = places[j];
     const Mask swap = b < a || (b == a && from_b < from_a);
     items[i] = select(swap, b, a);
     items[j] = select(swap, a, b);
     places[i] = select(swap, from_b, from_a);
     places[j] = select(swap, from_a, from_b);
   });
-  spoil_items<Count>(places, spoilt);
+  set_items_nan<Count>(places, has_nan);
 }
 
 /// How many of `count` ascending items are at most `x` (or, if Strict, below it).
-template <bool Strict, class F> TOMBOLA_INLINE Bits count_before(i64 count, F item, Wide x) {
-  const auto before = [&](Bits i) { return Strict ? item(i) < x : item(i) <= x; };
-  Bits first(0);
+template <bool Strict, class F> TOMBOLA_INLINE U64 count_before(i64 count, F item, F64 x) {
+  const auto before = [&](U64 i) { return Strict ? item(i) < x : item(i) <= x; };
+  U64 first(0);
   for (; count > 1; count -= count / 2) {
-    const Bits middle = first + Bits(count / 2);
+    const U64 middle = first + U64(count / 2);
     first = select(before(middle), middle, first);
   }
-  return select(before(first), first + Bits(1), first);
+  return select(before(first), first + U64(1), first);
 }
 
 /// The same as a number, which is NaN if `x` or the items are.
-template <bool Strict, class F> TOMBOLA_INLINE Wide search(i64 count, F item, Wide x) {
-  return spoil(small_to_double(count_before<Strict>(count, item, x)),
-               is_nan(x) || is_nan(item(Bits(0))));
+template <bool Strict, class F> TOMBOLA_INLINE F64 search(i64 count, F item, F64 x) {
+  return set_nan(small_to_double(count_before<Strict>(count, item, x)),
+                 is_nan(x) || is_nan(item(U64(0))));
+}
+
+/// A number with about as many doubles between it and `low` as between it and `high`.
+TOMBOLA_INLINE F64 middle_double(F64 low, F64 high) {
+  const F64 size = from_bits((bits_of(fabs(low)) >> 1) + (bits_of(fabs(high)) >> 1));
+  return select(low >= F64(0.0), size, select(high <= F64(0.0), -size, F64(0.0)));
+}
+
+/// Item `k` in ascending order of the `count` that `item(i)` gives; NaN if there is none, or if any
+/// is NaN. Each pass splits the items that are still in question at a value between their extremes.
+template <class F> TOMBOLA_INLINE F64 kth_item(i64 count, F item, F64 k) {
+  F64 low(infinity());
+  F64 high(-infinity());
+  for (i64 i = 0; i < count; ++i) {
+    low = minimum(low, item(i));
+    high = maximum(high, item(i));
+  }
+  const Mask unknown = is_nan(low) || !is_index(k, F64(static_cast<double>(count))).holds;
+  for (int pass = 0; any(low < high && !unknown); ++pass) {
+    // Halving the range suits most data. Halving the doubles within it as well bounds the passes.
+    F64 middle = low * 0.5 + high * 0.5;
+    if (pass % 4 == 3) middle = middle_double(low, high);
+    middle = select(middle >= low && middle < high, middle, low);
+    F64 at_most(0.0);
+    F64 below = low;
+    F64 above = high;
+    for (i64 i = 0; i < count; ++i) {
+      const F64 x = item(i);
+      const Mask is_lower = x <= middle;
+      at_most = add_where(at_most, known(is_lower), F64(1.0));
+      below = select(is_lower, greater(x, below), below);
+      above = select(is_lower, above, lesser(x, above));
+    }
+    low = select(k < at_most, low, above);
+    high = select(k < at_most, below, high);
+  }
+  return set_nan(low, unknown);
 }
 
 }  // namespace tombola

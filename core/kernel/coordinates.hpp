@@ -7,9 +7,9 @@ namespace tombola {
 
 /// All coordinates, computed at once.
 template <int Dimensions> struct StoredCoordinates {
-  Wide values[Dimensions > 0 ? Dimensions : 1];
+  F64 values[Dimensions > 0 ? Dimensions : 1];
 
-  TOMBOLA_INLINE Wide operator[](i64 dimension) const { return values[dimension]; }
+  TOMBOLA_INLINE F64 operator[](i64 dimension) const { return values[dimension]; }
 };
 
 /// Coordinates from a scalar function `coordinate(point, dimension)`, computed when read.
@@ -25,7 +25,7 @@ template <class F> class ScalarCoordinates {
         replicates_(block.replicates),
         coordinate_(coordinate) {}
 
-  TOMBOLA_INLINE Wide operator[](i64 dimension) const {
+  TOMBOLA_INLINE F64 operator[](i64 dimension) const {
     return from_lanes<double>([&](int lane) {
       const u64 index = first_ + lesser(lane_of(index_, lane) - first_, last_ - first_);
       const Point point{index, index * replicates_ + replicate_, replicate_, seed_};
@@ -34,7 +34,7 @@ template <class F> class ScalarCoordinates {
   }
 
  private:
-  Bits index_;
+  U64 index_;
   u64 first_;
   u64 last_;
   u64 seed_;
@@ -46,10 +46,10 @@ template <class F> class ScalarCoordinates {
 /// Independent random coordinates, two words each. Neighbouring dimensions share a Philox block.
 class RandomCoordinates {
  public:
-  TOMBOLA_INLINE RandomCoordinates(u64 seed, u32 stream, Bits sample)
+  TOMBOLA_INLINE RandomCoordinates(u64 seed, u32 stream, U64 sample)
       : random_(seed, stream, sample) {}
 
-  TOMBOLA_INLINE Wide operator[](i64 dimension) {
+  TOMBOLA_INLINE F64 operator[](i64 dimension) {
     if (low32(dimension / 2) != block_) {
       block_ = low32(dimension / 2);
       words_ = random_.block(block_);

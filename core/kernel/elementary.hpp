@@ -98,21 +98,21 @@ TOMBOLA_INLINE double log(double x) { return TOMBOLA_LIBRARY(log)(x); }
 
 #if !defined(__CUDACC__)
 
-TOMBOLA_INLINE Wide fma(Wide a, Wide b, Wide c) {
-  TOMBOLA_BY_PART(Wide, part_fma(a.part[p], b.part[p], c.part[p]));
+TOMBOLA_INLINE F64 fma(F64 a, F64 b, F64 c) {
+  TOMBOLA_BY_PART(F64, part_fma(a.part[p], b.part[p], c.part[p]));
 }
-TOMBOLA_INLINE Wide sqrt(Wide x) { TOMBOLA_BY_PART(Wide, part_sqrt(x.part[p])); }
-TOMBOLA_INLINE Wide rint(Wide x) { TOMBOLA_BY_PART(Wide, part_round<0>(x.part[p])); }
-TOMBOLA_INLINE Wide floor(Wide x) { TOMBOLA_BY_PART(Wide, part_round<1>(x.part[p])); }
-TOMBOLA_INLINE Wide ceil(Wide x) { TOMBOLA_BY_PART(Wide, part_round<2>(x.part[p])); }
-TOMBOLA_INLINE Wide fabs(Wide x) { return from_bits(bits_of(x) & Bits(~0UL >> 1)); }
+TOMBOLA_INLINE F64 sqrt(F64 x) { TOMBOLA_BY_PART(F64, part_sqrt(x.part[p])); }
+TOMBOLA_INLINE F64 rint(F64 x) { TOMBOLA_BY_PART(F64, part_round<0>(x.part[p])); }
+TOMBOLA_INLINE F64 floor(F64 x) { TOMBOLA_BY_PART(F64, part_round<1>(x.part[p])); }
+TOMBOLA_INLINE F64 ceil(F64 x) { TOMBOLA_BY_PART(F64, part_round<2>(x.part[p])); }
+TOMBOLA_INLINE F64 fabs(F64 x) { return from_bits(bits_of(x) & U64(~0UL >> 1)); }
 
 #define TOMBOLA_UNARY_BY_LANE(name, accuracy)                              \
-  TOMBOLA_OUTLINE Wide name(Wide x) {                                      \
+  TOMBOLA_OUTLINE F64 name(F64 x) {                                        \
     return from_lanes<double>([&](int l) { return name(lane_of(x, l)); }); \
   }
 #define TOMBOLA_BINARY_BY_LANE(name, accuracy)                                            \
-  TOMBOLA_OUTLINE Wide name(Wide x, Wide y) {                                             \
+  TOMBOLA_OUTLINE F64 name(F64 x, F64 y) {                                                \
     return from_lanes<double>([&](int l) { return name(lane_of(x, l), lane_of(y, l)); }); \
   }
 // SLEEF's sinh and cosh overflow early, and its fmod fails on large quotients.
@@ -131,13 +131,11 @@ TOMBOLA_BINARY_FUNCTIONS(TOMBOLA_BINARY_BY_LANE)
 #endif
 #define TOMBOLA_UNARY(name, accuracy)                                               \
   extern "C" Doubles TOMBOLA_SLEEF(name, accuracy)(Doubles) __attribute__((const)); \
-  TOMBOLA_INLINE Wide name(Wide x) {                                                \
-    TOMBOLA_BY_PART(Wide, TOMBOLA_SLEEF(name, accuracy)(x.part[p]));                \
-  }
+  TOMBOLA_INLINE F64 name(F64 x) { TOMBOLA_BY_PART(F64, TOMBOLA_SLEEF(name, accuracy)(x.part[p])); }
 #define TOMBOLA_BINARY(name, accuracy)                                                       \
   extern "C" Doubles TOMBOLA_SLEEF(name, accuracy)(Doubles, Doubles) __attribute__((const)); \
-  TOMBOLA_INLINE Wide name(Wide x, Wide y) {                                                 \
-    TOMBOLA_BY_PART(Wide, TOMBOLA_SLEEF(name, accuracy)(x.part[p], y.part[p]));              \
+  TOMBOLA_INLINE F64 name(F64 x, F64 y) {                                                    \
+    TOMBOLA_BY_PART(F64, TOMBOLA_SLEEF(name, accuracy)(x.part[p], y.part[p]));               \
   }
 TOMBOLA_UNARY_FUNCTIONS(TOMBOLA_UNARY)
 TOMBOLA_BINARY_FUNCTIONS(TOMBOLA_BINARY)
@@ -148,7 +146,7 @@ TOMBOLA_BINARY_FUNCTIONS(TOMBOLA_BINARY)
 #undef TOMBOLA_BINARY_BY_LANE
 
 /// Replaces `result` by `f(x)` in the few lanes that a fast formula does not cover.
-TOMBOLA_OUTLINE Wide mend_lanes(Mask mend, Wide result, Wide x, double (*f)(double)) {
+TOMBOLA_OUTLINE F64 recompute_lanes(Mask mend, F64 result, F64 x, double (*f)(double)) {
   for (u32 flags = lane_flags(mend); flags != 0; flags &= flags - 1) {
     const int lane = lowest_bit(flags);
     set_lane(result, lane, f(lane_of(x, lane)));
@@ -169,30 +167,30 @@ TOMBOLA_COEFFICIENTS exp_series[] = {0.5,
                                      2.091498985433584e-09};
 
 /// exp(x) = 2^k exp(r), with |r| <= ln(2)/2. Within one ulp, for |x| < 708.
-TOMBOLA_INLINE Wide plain_exp(Wide x) {
-  const Wide shifted = fma(x, 1.4426950408889634, 0x1.8p52);
-  const Wide k = shifted - 0x1.8p52;
-  const Wide r = fma(k, -ln2_low, fma(k, -ln2_high, x));
-  const Wide near_one = fma(polynomial(r, exp_series), r * r, r) + 1.0;
+TOMBOLA_INLINE F64 plain_exp(F64 x) {
+  const F64 shifted = fma(x, 1.4426950408889634, 0x1.8p52);
+  const F64 k = shifted - 0x1.8p52;
+  const F64 r = fma(k, -ln2_low, fma(k, -ln2_high, x));
+  const F64 near_one = fma(polynomial(r, exp_series), r * r, r) + 1.0;
   return from_bits(bits_of(near_one) + (bits_of(shifted) << 52));
 }
 
-TOMBOLA_INLINE Wide exp(Wide x) {
-  const Wide result = plain_exp(x);
-  const Mask outside = !(fabs(x) < Wide(708.0));
+TOMBOLA_INLINE F64 exp(F64 x) {
+  const F64 result = plain_exp(x);
+  const Mask outside = !(fabs(x) < F64(708.0));
   if (!any(outside)) return result;
-  const Mask zero = x < Wide(-746.0);
-  const Wide flushed = select(zero, Wide(0.0), result);
+  const Mask zero = x < F64(-746.0);
+  const F64 flushed = select(zero, F64(0.0), result);
   if (!any(outside && !zero)) return flushed;
-  return mend_lanes(outside && !zero, flushed, x, [](double v) { return exp(v); });
+  return recompute_lanes(outside && !zero, flushed, x, [](double v) { return exp(v); });
 }
 
-TOMBOLA_INLINE Wide log(Wide x) {
-  const Wide result = plain_log(
-      x, [](Wide top, Wide bottom) __attribute__((always_inline)) { return top / bottom; });
+TOMBOLA_INLINE F64 log(F64 x) {
+  const F64 result =
+      plain_log(x, [](F64 top, F64 bottom) __attribute__((always_inline)) { return top / bottom; });
   const Mask outside = not_positive_normal(x);
   if (!any(outside)) return result;
-  return mend_lanes(outside, result, x, [](double v) { return log(v); });
+  return recompute_lanes(outside, result, x, [](double v) { return log(v); });
 }
 
 #else
@@ -203,7 +201,7 @@ TOMBOLA_INLINE double plain_exp(double x) { return exp(greater(x, -708.0)); }
 
 // Single precision. Templates, so that a call on a whole number still means double.
 template <class T>
-concept SinglePrecision = same_type<T, Single>;
+concept SinglePrecision = same_type<T, F32>;
 
 #if defined(__CUDACC__)
 #define TOMBOLA_IN_SINGLE(name, ...) ::name##f(__VA_ARGS__)

@@ -3,6 +3,7 @@
 
 #include "core/kernel/arrays.hpp"
 #include "core/kernel/launch.hpp"
+#include "core/kernel/reductions.hpp"
 #include "core/kernel/words.hpp"
 #include "tombola/random.hpp"
 
@@ -53,27 +54,27 @@ enum class Order {
 /// The samples in flight. What the lanes hold is worked out when asked for, which is seldom.
 struct Visit {
   TOMBOLA_INLINE Mask active() const { return Word(done) < room && possible; }
-  TOMBOLA_INLINE Bits point() const { return first_point + Bits(done); }
-  TOMBOLA_INLINE Bits sample() const { return first_sample + Bits(widen(done) * replicates); }
+  TOMBOLA_INLINE U64 point() const { return first_point + U64(done); }
+  TOMBOLA_INLINE U64 sample() const { return first_sample + U64(widen(done) * replicates); }
 
   /// Cases that cannot happen take no part. Those below `least`, which is at least -707, weigh 0.
-  TOMBOLA_INLINE void weigh(Wide log_probability, Wide least) {
+  TOMBOLA_INLINE void weigh(F64 log_probability, F64 least) {
     const Mask slight = log_probability < least;
-    const Mask can_happen = log_probability > Wide(-infinity());
+    const Mask can_happen = log_probability > F64(-infinity());
     weight = 0.0;
     weightless = all(slight && can_happen);
     if (weightless) return;
-    weight = select(slight, Wide(0.0), plain_exp(log_probability));
-    const Mask in_range = log_probability < Wide(708.0);
+    weight = select(slight, F64(0.0), plain_exp(log_probability));
+    const Mask in_range = log_probability < F64(708.0);
     if (all(in_range && can_happen)) return;
     whole = false;
-    possible = log_probability != Wide(-infinity());
+    possible = log_probability != F64(-infinity());
     weight = select(in_range, weight, log_probability * infinity());
   }
 
   /// Each lane's first point and sample, and the points from there to the block's end.
-  Bits first_point;
-  Bits first_sample;
+  U64 first_point;
+  U64 first_sample;
   Word room;
   u32 replicates;
   /// How many points each lane has moved on.
@@ -82,7 +83,7 @@ struct Visit {
   bool whole = false;
   Mask possible{true};
   /// The probabilities, where cases are not equally likely.
-  Wide weight{1.0};
+  F64 weight{1.0};
   /// If set, every weight is 0.
   bool weightless = false;
 };
@@ -95,17 +96,21 @@ template <Order How, u32 Steps> class Walk {
 
   TOMBOLA_INLINE explicit Walk(const Block& block) : end_(lesser(Steps * stride, block.points)) {
     constexpr u32 spacing = alone ? 0 : (How == Order::in_runs ? Steps : 1);
-    const Word offset = low32(place_in_group() * Bits(spacing));
+    const Word offset = low32(place_in_group() * U64(spacing));
     const Mask takes_part = offset < Word(block.points) && Mask(!alone || thread_in_group() == 0);
     visit_.room = select(takes_part, Word(block.points) - offset, Word(0));
-    visit_.first_point = Bits(block.first_point) + widen(offset);
-    visit_.first_sample = visit_.first_point * Bits(block.replicates) + Bits(block.replicate);
+    visit_.first_point = U64(block.first_point) + widen(offset);
+    visit_.first_sample = visit_.first_point * U64(block.replicates) + U64(block.replicate);
     visit_.replicates = block.replicates;
     visit_.whole = !alone && block.points == block_points;
   }
 
   TOMBOLA_INLINE bool more() const { return visit_.done < end_; }
   TOMBOLA_INLINE Visit visit() const { return visit_; }
+  /// The case that a lane starts at; a lane beyond the block's end repeats its last.
+  TOMBOLA_INLINE u64 first_case(const Block& block, int lane) const {
+    return lesser(lane_of(visit_.point(), lane), block.first_point + (block.points - 1));
+  }
   TOMBOLA_INLINE void advance() { visit_.done += stride; }
 
  private:
@@ -114,6 +119,9 @@ template <Order How, u32 Steps> class Walk {
   Visit visit_;
   u32 end_;
 };
+
+/// Which of an input's cases each lane is at.
+using LaneRanks = u64[lane_count];
 
 /// A loop that the threads sharing a sample divide starts at `thread_in_group()`, and strides so.
 inline constexpr int shared_stride = on_gpu ? group_size : 1;

@@ -12,9 +12,9 @@
 
 namespace tombola {
 
-using Wide = Lanes<double>;
-using Single = Lanes<float>;
-using Bits = Lanes<u64>;
+using F64 = Lanes<double>;
+using F32 = Lanes<float>;
+using U64 = Lanes<u64>;
 
 /// A whole number below 2^52 as a double: it is the mantissa of 2^52 + x.
 template <class B> TOMBOLA_INLINE auto small_to_double(B x) {
@@ -22,18 +22,23 @@ template <class B> TOMBOLA_INLINE auto small_to_double(B x) {
 }
 
 /// The same up to 2^53, or rounded beyond.
-TOMBOLA_INLINE Wide large_to_double(Bits x) {
-  return small_to_double(x >> 32) * 0x1p32 + small_to_double(x & Bits(0xffffffffUL));
+TOMBOLA_INLINE F64 large_to_double(U64 x) {
+  return small_to_double(x >> 32) * 0x1p32 + small_to_double(x & U64(0xffffffffUL));
 }
 
 /// A double that holds a whole number from 0 to 2^52 - 1, as that number.
-TOMBOLA_INLINE Bits small_to_bits(Wide x) { return bits_of(x + 0x1p52) ^ Bits(0x433UL << 52); }
+TOMBOLA_INLINE U64 small_to_bits(F64 x) { return bits_of(x + 0x1p52) ^ U64(0x433UL << 52); }
 
 /// The same up to 2^53.
-TOMBOLA_INLINE Bits large_to_bits(Wide x) {
-  const Mask large = x >= Wide(0x1p52);
-  return small_to_bits(select(large, x - 0x1p52, x)) + select(large, Bits(1UL << 52), Bits(0));
+TOMBOLA_INLINE U64 large_to_bits(F64 x) {
+  const Mask large = x >= F64(0x1p52);
+  return small_to_bits(select(large, x - 0x1p52, x)) + select(large, U64(1UL << 52), U64(0));
 }
+
+TOMBOLA_INLINE double first_of(const double* numbers) { return numbers[0]; }
+
+/// A word whose bits are all the same.
+template <bool Set> TOMBOLA_INLINE Word constant_word() { return Set ? ~Word(0) : Word(0); }
 
 /// Runs scalar code `f(lane)` for each lane, and collects what it returns.
 template <class T, class F> TOMBOLA_INLINE Lanes<T> from_lanes(F f) {

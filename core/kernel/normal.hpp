@@ -74,7 +74,7 @@ template <class T> TOMBOLA_INLINE T norminv(T u) {
     if constexpr (same_type<T, double>) {
       return norminv_tail(u);
     } else {
-      return mend_lanes(in_tail, result, u, norminv_tail);
+      return recompute_lanes(in_tail, result, u, norminv_tail);
     }
   }
 }

@@ -6,12 +6,14 @@
 namespace tombola {
 
 template <int Columns> struct TableRow {
-  Wide items[Columns];
+  F64 items[Columns];
+
+  TOMBOLA_INLINE F64 item(int k) const { return items[k]; }
 };
 
 #if defined(__CUDACC__)
 
-__device__ __forceinline__ void look_up_pair(const double* table, Bits at, Wide* pair) {
+__device__ __forceinline__ void look_up_pair(const double* table, U64 at, F64* pair) {
   const double2 both = __ldg(reinterpret_cast<const double2*>(table + at));
   pair[0] = both.x;
   pair[1] = both.y;
@@ -49,7 +51,7 @@ TOMBOLA_INLINE Doubles part_pairs(const double* table, Part<u64> at, int first) 
 #endif
 }
 
-TOMBOLA_INLINE void look_up_pair(const double* table, Bits at, Wide* pair) {
+TOMBOLA_INLINE void look_up_pair(const double* table, U64 at, F64* pair) {
   TOMBOLA_UNROLL(8)
   for (int p = 0; p < part_count; ++p) {
     const Doubles even = part_pairs(table, at.part[p], 0);
@@ -62,9 +64,9 @@ TOMBOLA_INLINE void look_up_pair(const double* table, Bits at, Wide* pair) {
 #endif
 
 /// Two items come in one load, where the rows hold whole pairs.
-template <int Columns> TOMBOLA_INLINE TableRow<Columns> look_up_row(const double* table, Bits row) {
+template <int Columns> TOMBOLA_INLINE TableRow<Columns> look_up_row(const double* table, U64 row) {
   TableRow<Columns> result;
-  const Bits start = row * Bits(Columns);
+  const U64 start = row * U64(Columns);
   TOMBOLA_UNROLL(8)
   for (int k = 0; k < Columns; k += 2 - Columns % 2) {
     if constexpr (Columns % 2 == 0) look_up_pair(table + k, start, result.items + k);

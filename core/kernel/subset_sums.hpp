@@ -2,13 +2,9 @@
 #pragma once
 
 #include "core/kernel/arithmetic.hpp"
+#include "core/kernel/subset_rows.hpp"
 
 namespace tombola {
-
-/// Each three bits of a mask's 32-bit word have a row of 8 sums, one for each of their values.
-inline constexpr int subset_bits = 3;
-inline constexpr int subset_row = 1 << subset_bits;
-inline constexpr int subset_rows_per_word = (32 + subset_bits - 1) / subset_bits;
 
 #if !defined(__CUDACC__) && TOMBOLA_PART_WIDTH == 4
 using Halves = NativeVector<float, 8>::Type;
@@ -29,23 +25,23 @@ template <int High> TOMBOLA_INLINE Halves halves_of(Halves a, Halves b) {
 #endif
 
 /// Each lane's entry of `row` for the lowest three of its `bits`.
-TOMBOLA_INLINE Wide subset_sum(const double* row, Word bits) {
+TOMBOLA_INLINE F64 subset_sum(const double* row, Word bits) {
 #if defined(__CUDACC__)
   u32 entry = bits & (subset_row - 1);
   // With its range hidden, the row's place becomes the load's offset instead of an instruction.
   asm("" : "+r"(entry));
   return __ldg(row + entry);
 #elif TOMBOLA_PART_WIDTH == 8 && defined(__clang__)
-  TOMBOLA_BY_PART(Wide, __builtin_ia32_permvardf512(part_load(row), LongLongs(bits.part[p])));
+  TOMBOLA_BY_PART(F64, __builtin_ia32_permvardf512(part_load(row), LongLongs(bits.part[p])));
 #elif TOMBOLA_PART_WIDTH == 8
-  TOMBOLA_BY_PART(Wide, __builtin_shuffle(part_load(row), bits.part[p]));
+  TOMBOLA_BY_PART(F64, __builtin_shuffle(part_load(row), bits.part[p]));
 #elif TOMBOLA_PART_WIDTH == 4
   // A vector holds half of each of the 8 entries, so the halves are looked up apart and then joined.
   const auto front = Halves(two_pairs(row, row + 4));
   const auto back = Halves(two_pairs(row + 2, row + 6));
   const auto lows = HalfWords(halves_of<0>(front, back));
   const auto highs = HalfWords(halves_of<1>(front, back));
-  Wide result;
+  F64 result;
   TOMBOLA_UNROLL(2)
   for (int p = 0; p < part_count; p += 2) {
     const auto at = HalfWords(halves_of<0>(Halves(bits.part[p]), Halves(bits.part[p + 1])));
@@ -61,9 +57,9 @@ TOMBOLA_INLINE Wide subset_sum(const double* row, Word bits) {
 }
 
 /// `word(w)` gives word w of a mask of `Size` bits.
-template <int Size, class F> TOMBOLA_INLINE Wide sum_of_subset(const double* table, F word) {
+template <int Size, class F> TOMBOLA_INLINE F64 sum_of_subset(const double* table, F word) {
   // In two alternating parts, so that each step need not wait for the last. Adding to -0 is free.
-  Wide sums[2] = {Wide(-0.0), Wide(-0.0)};
+  F64 sums[2] = {F64(-0.0), F64(-0.0)};
   const auto add_word = [&](int w, int bits) __attribute__((always_inline)) {
     const Word mask = word(w);
     const double* const rows = table + w * (subset_rows_per_word * subset_row);

@@ -75,7 +75,7 @@ TOMBOLA_OUTLINE void add_exactly(u64* sum, double x, bool contended) {
 }
 
 /// Adds one to `counts[index]` for each lane of `mask`. Every thread of a warp must call it.
-TOMBOLA_INLINE void count_at(u64* counts, Bits index, Mask mask, bool contended) {
+TOMBOLA_INLINE void count_at(u64* counts, U64 index, Mask mask, bool contended) {
 #if defined(__CUDACC__)
   // Threads that share a bin add once: a crowded bin would otherwise stall the whole GPU.
   const u32 alike = __match_any_sync(whole_warp, mask ? low32(index) : ~0U);
@@ -92,7 +92,7 @@ class BinCounts {
  public:
   TOMBOLA_INLINE BinCounts(u64* counts, bool contended) : counts_(counts), contended_(contended) {}
 
-  TOMBOLA_INLINE void add(Bits index, Mask mask) {
+  TOMBOLA_INLINE void add(U64 index, Mask mask) {
     if (on_gpu || contended_ || any(!mask)) return count_at(counts_, index, mask, contended_);
     noted_[used_++] = convert<u32>(index);
     if (any(used_ == capacity)) flush();

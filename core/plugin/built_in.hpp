@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "core/plugin/setup.hpp"
+#include "core/kernel/setup.hpp"
 
 namespace tombola {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/plugin/setup.hpp"
+#include "core/kernel/setup.hpp"
 #include "core/support/error.hpp"
 
 namespace tombola {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/config/tree.hpp"
-#include "core/formula/syntax.hpp"
 #include "core/support/text.hpp"
+#include "core/syntax/syntax.hpp"
+#include "core/syntax/tree.hpp"
 
 namespace tombola {
 namespace {

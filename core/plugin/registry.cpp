@@ -134,7 +134,13 @@ HostFunction Registry::function(const Plugin& plugin, const std::string& name,
     arguments.push_back(fmt::format("x[{}]{}", k, shape.takes[k] == 'n' ? "[0]" : ""));
   }
   // Items are a lane apart, so results are written so and then closed up.
-  shape.insert_results(arguments, [](i64 i) { return fmt::format("&lanes[{} * lane_count]", i); });
+  const std::size_t place = shape.results_place(arguments.size());
+  for (std::size_t k = 0; k < shape.result_sizes.size(); ++k) {
+    arguments.insert(
+        arguments.begin() + static_cast<i64>(place + k),
+        fmt::format("{}(&lanes[{} * lane_count])",
+                    shape.result_sizes[k] == 0 ? "NumberResult" : "Items<double>", shape.start(k)));
+  }
   const std::string call = fmt::format("{}::{}({})", plugin.scope(), name, joined(arguments));
   const std::string body =
       shape.result_sizes.empty()

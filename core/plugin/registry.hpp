@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/backend/unit.hpp"
-#include "core/formula/call_shape.hpp"
+#include "core/ir/call_shape.hpp"
+#include "core/kernel/setup.hpp"
 #include "core/plugin/manifest.hpp"
-#include "core/plugin/setup.hpp"
 #include "core/support/files.hpp"
 
 namespace tombola {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "core/outputs/result.hpp"
+#include "core/outcome/result.hpp"
 
 namespace tombola {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/outcome.hpp"
+#include "core/outcome/outcome.hpp"
 #include "core/run/simulation.hpp"
 
 namespace tombola {

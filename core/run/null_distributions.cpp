@@ -27,7 +27,7 @@ std::pair<double, double> bins_over(std::vector<double> values) {
   return {values.front() - gap / 2, std::ceil((span / gap + 1) / null_bins - 1e-6) * gap};
 }
 
-Result histograms_of(const Reducer& test, const Value& drawn) {
+Result histograms_of(const PlannedOutput& test, const Value& drawn) {
   const u64 items = test.null_observed.size();
   std::vector<double> edges;
   std::vector<u64> counts(items * null_bins);
@@ -41,7 +41,7 @@ Result histograms_of(const Reducer& test, const Value& drawn) {
     for (const double x : values)
       ++counts[item * null_bins + static_cast<u64>(lesser((x - low) / width, null_bins - 1.0))];
   }
-  Result result{.name = test.name};
+  Result result{.name = test.estimator->name};
   const Dimension along{"statistic", items};
   result.add("null_edges", {along, {"edge", null_bins + 1}}, std::move(edges));
   result.add("null_counts", {along, {"bin", null_bins}}, std::move(counts));
@@ -53,8 +53,8 @@ Result histograms_of(const Reducer& test, const Value& drawn) {
 
 NullSampler::NullSampler(Plan& plan) : plan_(&plan) {
   std::vector<NodeId> nodes;
-  for (const auto& output : plan.outputs) {
-    if (output->null_statistics >= 0) nodes.push_back(output->null_statistics);
+  for (const PlannedOutput& output : plan.outputs) {
+    if (output.null_statistics >= 0) nodes.push_back(output.null_statistics);
   }
   if (!nodes.empty()) recorder_.emplace(plan, nodes, Role::pilot, most_draws);
 }
@@ -64,11 +64,11 @@ Effort NullSampler::draw(const Device& device, std::vector<Result>& distribution
   const Effort effort = recorder_->compile(device);
   // In additions: a few tenths of a second.
   const double budget = device.gpu ? 1e11 : 1e9;
-  const double draws = std::clamp<double>(budget / recorder_->program().cost, 16, most_draws);
+  const double draws = std::clamp<double>(budget / recorder_->kernel().cost, 16, most_draws);
   const Recording drawn = recorder_->record(plan_->experiment.seed, 0, static_cast<u64>(draws));
-  for (const auto& output : plan_->outputs) {
-    if (output->null_statistics >= 0)
-      distributions.push_back(histograms_of(*output, drawn[distributions.size()]));
+  for (const PlannedOutput& output : plan_->outputs) {
+    if (output.null_statistics >= 0)
+      distributions.push_back(histograms_of(output, drawn[distributions.size()]));
   }
   return effort;
 }

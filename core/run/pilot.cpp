@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/formula/evaluate.hpp"
+#include "core/ir/evaluate.hpp"
 
 namespace tombola {
 namespace {
@@ -21,21 +21,26 @@ struct Seen {
   PilotValues anywhere;
 };
 
-/// Adds a batch to what a reducer has seen. Returns whether it wants more.
-bool take(const Plan& plan, const Reducer& reducer, const std::vector<NodeId>& nodes,
+/// The output's condition, for each item that the pilot records.
+NodeId pilot_condition(Graph& graph, const PlannedOutput& output) {
+  return graph.broadcast(output.sink.condition, graph[output.pilot_nodes[0]].shape);
+}
+
+/// Adds a batch to what an output has seen. Returns whether it wants more.
+bool take(Plan& plan, const PlannedOutput& output, const std::vector<NodeId>& nodes,
           const Recording& batch, Seen& seen) {
   const auto values_of = [&](NodeId id) -> const Value& {
     return batch[std::ranges::find(nodes, id) - nodes.begin()];
   };
-  const bool conditional = plan.graph[reducer.wiring.condition].varies;
+  const bool conditional = plan.graph[output.sink.condition].varies;
   const bool first = seen.selected.empty();
-  const i64 items = plan.graph[reducer.pilot_nodes[0]].shape.size();
-  seen.selected.resize(reducer.pilot_nodes.size(), std::vector<std::vector<double>>(items));
-  seen.anywhere.resize(reducer.pilot_nodes.size(), std::vector<std::vector<double>>(items));
+  const i64 items = plan.graph[output.pilot_nodes[0]].shape.size();
+  seen.selected.resize(output.pilot_nodes.size(), std::vector<std::vector<double>>(items));
+  seen.anywhere.resize(output.pilot_nodes.size(), std::vector<std::vector<double>>(items));
   std::vector<const std::vector<double>*> variables;
-  for (const NodeId id : reducer.pilot_nodes) variables.push_back(&values_of(id).items);
+  for (const NodeId id : output.pilot_nodes) variables.push_back(&values_of(id).items);
   const double* const holds =
-      conditional ? values_of(reducer.pilot_condition).items.data() : nullptr;
+      conditional ? values_of(pilot_condition(plan.graph, output)).items.data() : nullptr;
   bool wants_more = false;
   for (i64 item = 0; item < items; ++item) {
     if (seen.selected[0][item].size() >= enough_values) continue;
@@ -52,16 +57,16 @@ bool take(const Plan& plan, const Reducer& reducer, const std::vector<NodeId>& n
   return wants_more;
 }
 
-/// The items of the reducer's first variable that no input can change. Proving that takes an
+/// The items of the output's first variable that no input can change. Proving that takes an
 /// evaluation of the model on the host, so it is tried only if the pilot saw one stay the same.
-std::vector<u64> find_constant_items(const Graph& graph, const Reducer& reducer,
+std::vector<u64> find_constant_items(const Graph& graph, const PlannedOutput& output,
                                      const PilotValues& values) {
   const auto never_varied = [](const std::vector<double>& seen) {
     return std::ranges::adjacent_find(seen, std::not_equal_to()) == seen.end();
   };
   std::vector<u64> found;
   if (values.empty() || std::ranges::none_of(values[0], never_varied)) return found;
-  const std::vector<bool> constant = constant_items(graph, reducer.pilot_nodes[0]);
+  const std::vector<bool> constant = constant_items(graph, output.pilot_nodes[0]);
   for (u64 item = 0; item < constant.size(); ++item) {
     if (constant[item]) found.push_back(item);
   }
@@ -72,13 +77,10 @@ std::vector<u64> find_constant_items(const Graph& graph, const Reducer& reducer,
 
 Pilot::Pilot(Plan& plan) : plan_(&plan) {
   std::set<NodeId> nodes;
-  for (const auto& reducer : plan.outputs) {
-    if (reducer->pilot_nodes.empty()) continue;
-    nodes.insert(reducer->pilot_nodes.begin(), reducer->pilot_nodes.end());
-    if (!plan.graph[reducer->wiring.condition].varies) continue;
-    reducer->pilot_condition =
-        plan.graph.broadcast(reducer->wiring.condition, plan.graph[reducer->pilot_nodes[0]].shape);
-    nodes.insert(reducer->pilot_condition);
+  for (const PlannedOutput& output : plan.outputs) {
+    if (output.pilot_nodes.empty()) continue;
+    nodes.insert(output.pilot_nodes.begin(), output.pilot_nodes.end());
+    if (plan.graph[output.sink.condition].varies) nodes.insert(pilot_condition(plan.graph, output));
   }
   nodes_.assign(nodes.begin(), nodes.end());
   if (!nodes_.empty()) recorder_.emplace(plan, nodes_, Role::pilot, most_rows);
@@ -86,7 +88,7 @@ Pilot::Pilot(Plan& plan) : plan_(&plan) {
 
 void Pilot::calibrate() {
   std::vector<Seen> seen(plan_->outputs.size());
-  const double cost = recorder_ ? recorder_->program().cost : 1;
+  const double cost = recorder_ ? recorder_->kernel().cost : 1;
   const auto rows = static_cast<u64>(std::clamp<double>(batch_budget / cost, 8, most_rows));
   bool wanted = recorder_.has_value();
   for (u64 batch = 0;
@@ -95,9 +97,9 @@ void Pilot::calibrate() {
     const Recording values = recorder_->record(0, batch * rows, rows);
     wanted = false;
     for (std::size_t k = 0; k < seen.size(); ++k) {
-      const Reducer& reducer = *plan_->outputs[k];
-      if (!reducer.pilot_nodes.empty())
-        wanted = take(*plan_, reducer, nodes_, values, seen[k]) || wanted;
+      const PlannedOutput& output = plan_->outputs[k];
+      if (!output.pilot_nodes.empty())
+        wanted = take(*plan_, output, nodes_, values, seen[k]) || wanted;
     }
   }
   for (std::size_t k = 0; k < seen.size(); ++k) {
@@ -108,9 +110,9 @@ void Pilot::calibrate() {
           values[variable][item] = seen[k].anywhere[variable][item];
       }
     }
-    Reducer& reducer = *plan_->outputs[k];
-    reducer.constant_items = find_constant_items(plan_->graph, reducer, values);
-    reducer.calibrate(values);
+    const PlannedOutput& output = plan_->outputs[k];
+    output.estimator->constant_items = find_constant_items(plan_->graph, output, values);
+    output.estimator->calibrate(values);
   }
 }
 

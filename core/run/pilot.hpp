@@ -1,4 +1,4 @@
-// A small sample, the same for every seed and length of run, from which reducers learn where their
+// A small sample, the same for every seed and length of run, from which estimators learn where their
 // values lie: the centres of moments, the bins of quantiles, and a histogram's range.
 #pragma once
 
@@ -10,7 +10,7 @@ class Pilot {
  public:
   explicit Pilot(Plan& plan);
 
-  /// Null if no reducer needs one.
+  /// Null if no estimator needs one.
   Recorder* recorder() { return recorder_ ? &*recorder_ : nullptr; }
   /// Once the recorder is compiled.
   void calibrate();

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/backend/cuda/cuda.hpp"
-#include "core/outputs/archive.hpp"
+#include "core/estimate/archive.hpp"
 #include "core/support/embedded.hpp"
 #include "core/support/hash.hpp"
 #include "core/support/text.hpp"
@@ -104,7 +104,8 @@ Outcome describe(const Simulation& simulation) {
     if (file.rows > 0)
       outcome.provenance.tables.push_back({file.name, file.rows + file.dropped, file.dropped});
   }
-  for (const auto& reducer : plan.outputs) outcome.state.reducers.push_back(archived(*reducer));
+  for (const PlannedOutput& output : plan.outputs)
+    outcome.state.reducers.push_back(archived(*output.estimator));
   return outcome;
 }
 

@@ -1,7 +1,7 @@
 // What a run is of, and whether two runs are of the same thing.
 #pragma once
 
-#include "core/run/outcome.hpp"
+#include "core/outcome/outcome.hpp"
 #include "core/run/simulation.hpp"
 
 namespace tombola {

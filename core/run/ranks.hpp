@@ -2,7 +2,7 @@
 // nothing for it, and is a single rank.
 #pragma once
 
-#include "core/outputs/layout.hpp"
+#include "core/accumulate/layout.hpp"
 
 namespace tombola {
 

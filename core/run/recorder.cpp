@@ -10,22 +10,11 @@ Recorder::Recorder(Plan& plan, const std::vector<NodeId>& nodes, Role role, u64 
   u64 total = 1;
   for (const NodeId id : nodes) total += widths_.emplace_back(plan.graph[id].shape.size());
   rows_ = std::clamp<u64>(most_words / total, 1, rows);
-  std::vector<Wiring> wirings;
-  wirings.reserve(nodes.size());
-  for (const NodeId id : nodes) {
-    const Shape shape = plan.graph[id].shape;
-    wirings.push_back({.header = "core/outputs/record_kernel.hpp",
-                       .type = fmt::format("Record<{}>", shape.size()),
-                       .items = shape,
-                       .condition = plan.graph.literal({{}, {1}}, true),
-                       .arguments = {id},
-                       .pooled = {{Segment::Kind::numbers, rows_ * shape.size()}}});
-  }
-  program_ = make_program(plan, std::move(wirings), role);
+  kernel_ = make_kernel(plan, recording_program(plan, nodes, role, rows_));
 }
 
 Effort Recorder::compile(const Device& device) {
-  engine_ = make_engine(device, program_);
+  engine_ = make_engine(device, kernel_);
   return engine_->effort;
 }
 
@@ -39,10 +28,10 @@ Recording Recorder::record(u64 seed, u64 first, u64 count) {
 }
 
 void Recorder::record_batch(u64 seed, u64 first, u64 count, Recording& recording) {
-  const Layout& layout = program_.layout;
+  const Layout& layout = kernel_.layout;
   const u64 last = first + (count - 1);
-  for (const std::size_t table : program_.settings_tables) {
-    program_.arguments.fill(table, {from_bits(first), from_bits(count)});
+  for (const std::size_t table : kernel_.settings_tables) {
+    kernel_.arguments.fill(table, {from_bits(first), from_bits(count)});
   }
   engine_->start(seed);
   // Samplers may rely on a block starting at a multiple of the lanes.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/backend/engine.hpp"
+#include "core/run/compile.hpp"
 
 namespace tombola {
 
@@ -13,7 +14,7 @@ class Recorder {
   /// This does not touch the plan, so it may run beside other work.
   Effort compile(const Device& device);
   Recording record(u64 seed, u64 first, u64 count);
-  const Program& program() const { return program_; }
+  const Kernel& kernel() const { return kernel_; }
 
  private:
   void record_batch(u64 seed, u64 first, u64 count, Recording& recording);
@@ -21,7 +22,7 @@ class Recorder {
   bool enumerates_;
   std::vector<i64> widths_;
   u64 rows_;
-  Program program_;
+  Kernel kernel_;
   std::unique_ptr<Engine> engine_;
 };
 

@@ -1,7 +1,7 @@
 // Takes a simulation's samples in rounds of blocks, until one of the reasons to stop.
 #pragma once
 
-#include "core/run/outcome.hpp"
+#include "core/outcome/outcome.hpp"
 #include "core/run/ranks.hpp"
 #include "core/run/simulation.hpp"
 

@@ -10,17 +10,10 @@
 
 namespace tombola {
 
-Program main_program(Plan& plan) {
-  std::vector<Wiring> wirings;
-  wirings.reserve(plan.outputs.size());
-  for (const auto& reducer : plan.outputs) wirings.push_back(reducer->wiring);
-  return make_program(plan, std::move(wirings), Role::run);
-}
-
 Simulation::Simulation(Plan& plan, const Device& device, bool with_plots)
     : plan_(&plan), device_(device), replayer_(plan, device) {
   const Stopwatch compiling;
-  program_ = main_program(plan);
+  kernel_ = make_kernel(plan, main_program(plan));
   Pilot pilot(plan);
   std::optional<NullSampler> nulls;
   if (with_plots) nulls.emplace(plan);
@@ -30,7 +23,7 @@ Simulation::Simulation(Plan& plan, const Device& device, bool with_plots)
   std::future<Effort> nulls_effort = std::async(std::launch::async, [&] {
     return nulls ? nulls->draw(device, null_distributions_) : Effort();
   });
-  engine_ = make_engine(device, program_);
+  engine_ = make_engine(device, kernel_);
   effort_.compiled = pilot_effort.get().compiled || engine_->effort.compiled;
   effort_.compiled = nulls_effort.get().compiled || effort_.compiled;
   effort_.seconds = compiling.seconds();
@@ -38,7 +31,7 @@ Simulation::Simulation(Plan& plan, const Device& device, bool with_plots)
   const Stopwatch piloting;
   pilot.calibrate();
   for (std::size_t k = 0; k < plan.outputs.size(); ++k)
-    program_.arguments.fill(program_.settings_tables[k], plan.outputs[k]->settings);
+    kernel_.arguments.fill(kernel_.settings_tables[k], plan.outputs[k].estimator->settings);
   engine_->start(plan.experiment.seed);
   pilot_seconds_ = piloting.seconds();
 }
@@ -51,12 +44,12 @@ Effort Simulation::effort() const {
 std::vector<Result> Simulation::results(const Words& words, SampleRange samples, bool whole) {
   std::vector<Result> results;
   for (std::size_t k = 0; k < plan_->outputs.size(); ++k) {
-    const Reducer& reducer = *plan_->outputs[k];
-    if (!whole && !reducer.has_error_bar) continue;
-    Evidence evidence =
-        evidence_of(reducer.wiring, layout(), k, words, plan_->points, samples, plan_->samples);
+    const Estimator& estimator = *plan_->outputs[k].estimator;
+    if (!whole && !estimator.has_error_bar) continue;
+    Evidence evidence = evidence_of(estimator.accumulator, layout(), k, words, plan_->points,
+                                    samples, plan_->samples);
     if (whole) evidence.replay = std::bind_front(&Replayer::replay, &replayer_);
-    results.push_back(reducer.result(evidence));
+    results.push_back(estimator.result(evidence));
   }
   return results;
 }
@@ -64,9 +57,9 @@ std::vector<Result> Simulation::results(const Words& words, SampleRange samples,
 std::string Simulation::fingerprint() const {
   std::string all =
       fmt::format("{} {} {} {} {}", device_.gpu ? "gpu" : "cpu", plan_->experiment.seed,
-                  plan_->replicates, hash_of(program_.unit.source), embedded_hash());
-  for (const auto& source : program_.unit.plugin_sources) all += hash_of(source->text);
-  const std::vector<char> bytes = program_.arguments.bytes([&](const KernelTable& table) {
+                  plan_->replicates, hash_of(kernel_.unit.source), embedded_hash());
+  for (const auto& source : kernel_.unit.plugin_sources) all += hash_of(source->text);
+  const std::vector<char> bytes = kernel_.arguments.bytes([&](const KernelTable& table) {
     all += hash_of({static_cast<const char*>(table.data.get()), table.bytes});
     return nullptr;
   });

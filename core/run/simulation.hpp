@@ -15,9 +15,9 @@ class Simulation {
 
   const Plan& plan() const { return *plan_; }
   const Device& device() const { return device_; }
-  const Layout& layout() const { return program_.layout; }
+  const Layout& layout() const { return kernel_.layout; }
   /// Of one sample, roughly, in additions.
-  double cost() const { return program_.cost; }
+  double cost() const { return kernel_.cost; }
   Engine& engine() { return *engine_; }
   Replayer& replayer() { return replayer_; }
   const std::vector<Result>& null_distributions() const { return null_distributions_; }
@@ -34,14 +34,12 @@ class Simulation {
  private:
   Plan* plan_;
   Device device_;
-  Program program_;
+  Kernel kernel_;
   std::unique_ptr<Engine> engine_;
   Replayer replayer_;
   std::vector<Result> null_distributions_;
   Effort effort_;
   double pilot_seconds_ = 0;
 };
-
-Program main_program(Plan& plan);
 
 }  // namespace tombola

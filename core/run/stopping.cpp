@@ -4,16 +4,17 @@
 #include <bit>
 #include <cmath>
 
-#include "core/formula/evaluate.hpp"
+#include "core/ir/evaluate.hpp"
 
 namespace tombola {
 
 ErrorTarget::ErrorTarget(const Plan& plan) : plan_(&plan), rule_(&plan.experiment.stop.value()) {
-  for (const auto& reducer : plan.outputs) {
-    const bool named = std::ranges::count(rule_->outputs, reducer->name, &Named::name) > 0;
-    if (!reducer->has_error_bar || (!named && !rule_->outputs.empty())) continue;
-    std::vector<bool>& constant = constant_[reducer->name];
-    for (const NodeId subject : reducer->subjects) {
+  for (const PlannedOutput& output : plan.outputs) {
+    const Estimator& estimator = *output.estimator;
+    const bool named = std::ranges::count(rule_->outputs, estimator.name, &Named::name) > 0;
+    if (!estimator.has_error_bar || (!named && !rule_->outputs.empty())) continue;
+    std::vector<bool>& constant = constant_[estimator.name];
+    for (const NodeId subject : output.subjects) {
       const std::vector<bool> own = constant_items(plan.graph, subject);
       constant.resize(own.size());
       for (std::size_t i = 0; i < own.size(); ++i) constant[i] = constant[i] || own[i];

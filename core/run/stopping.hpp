@@ -1,7 +1,7 @@
 // When a run has reached its error target.
 #pragma once
 
-#include "core/plan/plan.hpp"
+#include "core/front/plan.hpp"
 
 namespace tombola {
 

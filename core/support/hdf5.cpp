@@ -12,10 +12,10 @@
 namespace tombola::hdf5 {
 namespace {
 
-/// A damaged size must not be taken at its word.
-constexpr hssize_t most_read = hssize_t{1} << 30;
+/// A damaged file can claim any size, so larger arrays are refused before memory is allocated.
+constexpr hssize_t max_items_read = hssize_t{1} << 30;
 
-void keep_quiet() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
+void silence_errors() { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); }
 
 template <class T> Handle type_of() {
   if constexpr (std::is_same_v<T, std::string>) {
@@ -24,7 +24,7 @@ template <class T> Handle type_of() {
     checked(H5Tset_cset(text, H5T_CSET_UTF8));
     return text;
   } else if constexpr (std::is_same_v<T, bool>) {
-    // As h5py writes numpy's.
+    // h5py stores numpy's booleans as this enumeration.
     Handle truth(H5Tenum_create(H5T_NATIVE_INT8));
     for (const std::int8_t value : {std::int8_t{0}, std::int8_t{1}})
       checked(H5Tenum_insert(truth, value == 0 ? "FALSE" : "TRUE", &value));
@@ -45,7 +45,7 @@ Handle unicode_links() {
 /// `get(type, buffer)` reads all items of a dataset or an attribute.
 template <class T, class F> std::vector<T> read_items(hid_t space, hid_t stored, F get) {
   const hssize_t count = checked(H5Sget_simple_extent_npoints(space));
-  if (count > most_read) throw Failure{"an array has over 2^30 items"};
+  if (count > max_items_read) throw Failure{"an array has over 2^30 items"};
   std::vector<T> items(count);
   if (count == 0) return items;
   if constexpr (!std::is_same_v<T, std::string>) {
@@ -61,7 +61,7 @@ template <class T, class F> std::vector<T> read_items(hid_t space, hid_t stored,
     }
   } else {
     const std::size_t width = H5Tget_size(stored);
-    if (width * count > most_read) throw Failure{"a text is over 1 GB long"};
+    if (width * count > max_items_read) throw Failure{"a text is over 1 GB long"};
     std::vector<char> bytes(width * count);
     checked(get(stored, bytes.data()));
     for (hssize_t i = 0; i < count; ++i)
@@ -84,14 +84,14 @@ void throw_failure() {
 }
 
 Handle open_file(const Path& path) {
-  keep_quiet();
+  silence_errors();
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   // Files are only ever replaced whole, so a lock adds nothing, and a notebook may hold one.
   H5Pset_file_locking(access, false, true);
   return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
 }
 
-void rehearse(const Path& path, const std::function<void()>& read) {
+void try_in_child_process(const Path& path, const std::function<void()>& read) {
   std::error_code unknown;
   const std::uintmax_t bytes = std::filesystem::file_size(path, unknown);
   const pid_t child = fork();
@@ -117,8 +117,8 @@ void rehearse(const Path& path, const std::function<void()>& read) {
 }
 
 std::string file_image(const std::function<void(hid_t file)>& fill) {
-  keep_quiet();
-  // The file grows inside `image`. H5Fget_file_image would spoil the checksum of its superblock.
+  silence_errors();
+  // The file grows inside `image`. H5Fget_file_image would corrupt the checksum of its superblock.
   std::string image;
   H5FD_file_image_callbacks_t callbacks{.udata = &image};
   callbacks.image_realloc = [](void* /*old*/, std::size_t size, H5FD_file_image_op_t /*why*/,

@@ -12,7 +12,7 @@
 
 namespace tombola::hdf5 {
 
-/// What the library said went wrong. Callers know which file it was, and whose fault.
+/// The library's description of an error. The caller adds the file's name and the exit status.
 struct Failure {
   std::string cause;
 };
@@ -40,19 +40,19 @@ class Handle {
 };
 
 Handle open_file(const Path& path);
-/// HDF5 can crash or hang on a damaged file. This does `read` in a process of its own, and throws a
-/// Failure if that does not come to an end.
-void rehearse(const Path& path, const std::function<void()>& read);
-/// Returns `read(file)`, once that has been rehearsed.
+/// HDF5 can crash or hang on a damaged file. This calls `read` in a child process, and throws a
+/// Failure if the child crashes or runs out of time.
+void try_in_child_process(const Path& path, const std::function<void()>& read);
+/// Returns `read(file)`, once the same call has finished in a child process.
 template <class F> auto read_safely(const Path& path, F read) {
-  rehearse(path, [&] { read(open_file(path)); });
+  try_in_child_process(path, [&] { read(open_file(path)); });
   return read(open_file(path));
 }
 
 /// The bytes of a file that `fill` makes in memory: the library's own writes cannot survive a full disk.
 std::string file_image(const std::function<void(hid_t file)>& fill);
 
-/// Its members are listed in the order in which they are made.
+/// The new group lists its members in the order of their creation.
 Handle make_group(hid_t parent, const std::string& name);
 /// Links to other files are not followed.
 Handle open(hid_t parent, const std::string& name);

@@ -6,5 +6,5 @@
 #include "tombola/random.hpp"
 
 #if defined(TOMBOLA_HOST)
-#include "core/plugin/setup.hpp"
+#include "core/kernel/setup.hpp"
 #endif

@@ -41,7 +41,7 @@ template <u64 Size> struct Keyed {
     TOMBOLA_UNROLL(16)
     for (int k = 0; k < feistel_key_words; ++k) key[k] = to_cell(random.word());
   }
-  static TOMBOLA_INLINE Bits item(const State& /*state*/, const Lanes<u32>* key, Bits i) {
+  static TOMBOLA_INLINE U64 item(const State& /*state*/, const Lanes<u32>* key, U64 i) {
     constexpr FeistelGrid grid = feistel_grid(Size);
     return feistel(
         grid, [&](int k) __attribute__((always_inline)) { return load_word(key[k]); }, i);
@@ -52,7 +52,7 @@ inline void store_number(Items<u32> key, i64 k, u64 x) {
   key[2 * k] = low32(x);
   key[2 * k + 1] = low32(x >> 32);
 }
-TOMBOLA_INLINE Bits load_number(const Lanes<u32>* key, i64 k) {
+TOMBOLA_INLINE U64 load_number(const Lanes<u32>* key, i64 k) {
   return widen(load_word(key[2 * k])) | (widen(load_word(key[2 * k + 1])) << 32);
 }
 
@@ -61,8 +61,8 @@ struct Packed {
   static void draw(const State& state, Random& random, Items<u32> key) {
     store_number(key, 0, packed_permutation(static_cast<int>(state.n), random));
   }
-  static TOMBOLA_INLINE Bits item(const State& /*state*/, const Lanes<u32>* key, Bits i) {
-    const Bits packed = load_number(key, 0);
+  static TOMBOLA_INLINE U64 item(const State& /*state*/, const Lanes<u32>* key, U64 i) {
+    const U64 packed = load_number(key, 0);
     return from_lanes<u64>(
         [&](int lane) { return packed_item(lane_of(packed, lane), lane_of(i, lane)); });
   }
@@ -85,13 +85,13 @@ struct Affine {
     store_number(key, 1, state.b == drawn ? random.below(state.n) : state.b);
   }
 
-  static TOMBOLA_INLINE Bits item(const State& state, const Lanes<u32>* key, Bits i) {
+  static TOMBOLA_INLINE U64 item(const State& state, const Lanes<u32>* key, U64 i) {
     // The quotient from doubles is off by a few at most, so the remainder is right modulo 2^64.
-    const Bits a = load_number(key, 0);
-    const Bits quotient = large_to_bits(
+    const U64 a = load_number(key, 0);
+    const U64 quotient = large_to_bits(
         floor(large_to_double(a) * (large_to_double(i) / static_cast<double>(state.n))));
-    const Bits n(state.n);
-    Bits rest = a * i + load_number(key, 1) + Bits(4 * state.n) - quotient * n;
+    const U64 n(state.n);
+    U64 rest = a * i + load_number(key, 1) + U64(4 * state.n) - quotient * n;
     while (any(rest >= n)) rest = select(rest >= n, rest - n, rest);
     return rest;
   }

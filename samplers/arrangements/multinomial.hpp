@@ -41,7 +41,7 @@ template <int Parts, bool Bounded> struct Counts {
   static TOMBOLA_INLINE void unrank(const State& state, u64 rank, Items<double> x) {
     Order::unrank(state.space, rank, x);
   }
-  static TOMBOLA_INLINE Mask next(const State& state, Wide* x) {
+  static TOMBOLA_INLINE Mask next(const State& state, F64* x) {
     return Order::next(state.space, x);
   }
 };

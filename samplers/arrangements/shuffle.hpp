@@ -49,7 +49,7 @@ template <u32 Size, int Count> struct Labels {
 };
 
 /// Swaps item i with each lane's item j.
-TOMBOLA_INLINE void swap_items(Lanes<u32>* x, u32 i, Bits j) {
+TOMBOLA_INLINE void swap_items(Lanes<u32>* x, u32 i, U64 j) {
   TOMBOLA_UNROLL(8)
   for (int lane = 0; lane < lane_count; ++lane) {
     const Items<u32> own(lane_start(x, lane));
@@ -80,7 +80,7 @@ struct InBlocks {
       const u32 left = blocks.end[slot] - slot;
       if (left == 1 || slot >= blocks.dealt_end[slot]) continue;
       Word word = random.word_for(left);
-      const Bits other = widen(take(word, left) + Word(slot));
+      const U64 other = widen(take(word, left) + Word(slot));
       swap_items(x, blocks.position_of_slot[slot],
                  widen(load_word(look_up(blocks.position_of_slot, other))));
     }

@@ -42,7 +42,7 @@ template <int Parts, bool Bounded> struct Order {
 
   /// Raises the last part that has room and has something after it, then pushes what is after it
   /// as far to the end as it will go.
-  static TOMBOLA_INLINE Mask next(const Space& space, Wide* x) {
+  static TOMBOLA_INLINE Mask next(const Space& space, F64* x) {
     if constexpr (Parts > 1) {
       if (all(x[Parts - 1] > low(space, Parts - 1) && has_room(space, Parts - 2, x))) {
         x[Parts - 2] += 1.0;
@@ -51,14 +51,14 @@ template <int Parts, bool Bounded> struct Order {
       }
     }
     // First empty the parts after the one that is raised, then deal out what they held, less one.
-    Wide after(0.0);
+    F64 after(0.0);
     Mask any_after(false);
     Mask raised(false);
     TOMBOLA_UNROLL(16)
     for (int k = Parts - 1; k >= 0; --k) {
       const Mask settled = raised || (any_after && has_room(space, k, x));
       any_after = any_after || x[k] > low(space, k);
-      after += select(settled, Wide(0.0), x[k] - low(space, k));
+      after += select(settled, F64(0.0), x[k] - low(space, k));
       x[k] = select(raised, x[k], select(settled, x[k] + 1.0, low(space, k)));
       raised = settled;
       if (k % 4 == 0 && all(raised)) break;
@@ -66,7 +66,7 @@ template <int Parts, bool Bounded> struct Order {
     after -= 1.0;
     TOMBOLA_UNROLL(16)
     for (int k = Parts - 1; k >= (Bounded ? 0 : Parts - 1); --k) {
-      const Wide taken = Bounded ? lesser(after, Wide(space.room[k])) : after;
+      const F64 taken = Bounded ? lesser(after, F64(space.room[k])) : after;
       x[k] += taken;
       after -= taken;
     }
@@ -74,9 +74,9 @@ template <int Parts, bool Bounded> struct Order {
   }
 
  private:
-  static TOMBOLA_INLINE Wide low(const Space& space, int k) { return Bounded ? space.low[k] : 0.0; }
-  static TOMBOLA_INLINE Mask has_room(const Space& space, int k, const Wide* x) {
-    return Bounded ? x[k] < Wide(space.low[k] + space.room[k]) : Mask(true);
+  static TOMBOLA_INLINE F64 low(const Space& space, int k) { return Bounded ? space.low[k] : 0.0; }
+  static TOMBOLA_INLINE Mask has_room(const Space& space, int k, const F64* x) {
+    return Bounded ? x[k] < F64(space.low[k] + space.room[k]) : Mask(true);
   }
 };
 

@@ -22,7 +22,7 @@ template <u32... LowSizes> class TableWalker {
     const TableWalker* walker;
     i64 step;
 
-    TOMBOLA_INLINE Wide operator[](i64 d) const {
+    TOMBOLA_INLINE F64 operator[](i64 d) const {
       return load_lanes(walker->lows_at_[d][step]) + load_lanes(walker->highs_at_[d][step]);
     }
   };
@@ -38,23 +38,23 @@ template <u32... LowSizes> class TableWalker {
   static constexpr int stretch = 128;
   static constexpr u32 stretch_points = stretch * lane_count;
 
-  static TOMBOLA_INLINE void store_addresses(const double** to, const double* first, Wide places) {
-    const Bits addresses = Bits(reinterpret_cast<u64>(first)) + (small_to_bits(places) << 3);
+  static TOMBOLA_INLINE void store_addresses(const double** to, const double* first, F64 places) {
+    const U64 addresses = U64(reinterpret_cast<u64>(first)) + (small_to_bits(places) << 3);
     __builtin_memcpy(static_cast<void*>(to), &addresses, sizeof(addresses));
   }
 
   TOMBOLA_OUTLINE void plan() {
     step_ = 0;
     const double* lows = table_;
-    Wide* highs = highs_;
+    F64* highs = highs_;
     for (int d = 0; d < dimensions; lows += sizes[d++] + overhang) {
       // Here each lane works out one step.
       const double size = sizes[d];
-      Wide place = fma(small_to_double(place_in_group()), lane_count, low_[d]);
+      F64 place = fma(small_to_double(place_in_group()), lane_count, low_[d]);
       for (int step = 0; step < stretch; step += lane_count, place += lane_count * lane_count) {
-        const Wide wraps = floor((place + 0.5) * (1 / size));
-        const Wide low = fma(wraps, -size, place);
-        const Wide past_wrap = greater(low + (lane_count - size), Wide(0.0));
+        const F64 wraps = floor((place + 0.5) * (1 / size));
+        const F64 low = fma(wraps, -size, place);
+        const F64 past_wrap = greater(low + (lane_count - size), F64(0.0));
         store_addresses(lows_at_[d] + step, lows, low);
         store_addresses(highs_at_[d] + step, lane_start(highs, 0),
                         fma(wraps, lane_count, past_wrap));
@@ -74,7 +74,7 @@ template <u32... LowSizes> class TableWalker {
   u32 low_[dimensions];
   HighTerms<true> high_[dimensions];
   /// Each high term of the stretch in all lanes. A step that wraps loads across two neighbours.
-  Wide highs_[((stretch_points / LowSizes + 2) + ...)];
+  F64 highs_[((stretch_points / LowSizes + 2) + ...)];
   const double* lows_at_[dimensions][stretch];
   const double* highs_at_[dimensions][stretch];
 };
@@ -112,21 +112,21 @@ template <int Dimensions> class Walker {
     double high_term;
   };
 
-  TOMBOLA_INLINE Wide next_of(int d) {
+  TOMBOLA_INLINE F64 next_of(int d) {
     Cursor& cursor = cursors_[d];
-    const Wide lows = cursor.terms != nullptr ? load_lanes(cursor.terms + cursor.low) : computed(d);
+    const F64 lows = cursor.terms != nullptr ? load_lanes(cursor.terms + cursor.low) : computed(d);
     cursor.low += lane_count;
     if (cursor.low < cursor.size) return lows + cursor.high_term;
     const double earlier = cursor.high_term;
     cursor.low -= cursor.size;
     cursor.high_term = high_term(state_->points, replicate_, d, ++cursor.high);
-    const Mask before_wrap = place_in_group() < Bits(lane_count - cursor.low);
-    return lows + select(before_wrap, Wide(earlier), Wide(cursor.high_term));
+    const Mask before_wrap = place_in_group() < U64(lane_count - cursor.low);
+    return lows + select(before_wrap, F64(earlier), F64(cursor.high_term));
   }
 
-  TOMBOLA_INLINE Wide computed(int d) const {
-    const Bits size(cursors_[d].size);
-    const Bits low = place_in_group() + Bits(cursors_[d].low);
+  TOMBOLA_INLINE F64 computed(int d) const {
+    const U64 size(cursors_[d].size);
+    const U64 low = place_in_group() + U64(cursors_[d].low);
     return computed_lows(*state_, replicate_, d, state_->lowest_digits[replicate_ * Dimensions + d],
                          select(low < size, low, low - size));
   }

@@ -16,15 +16,15 @@ struct State {
 };
 
 /// The lowest terms of a dimension whose table has been left out. `listed` is its `lowest_digits`.
-TOMBOLA_INLINE Wide computed_lows(const State& state, u32 replicate, int dimension,
-                                  const KeyedPermutation& listed, Bits low) {
+TOMBOLA_INLINE F64 computed_lows(const State& state, u32 replicate, int dimension,
+                                 const KeyedPermutation& listed, U64 low) {
   const Dimension& d = state.points.dimensions[dimension];
   if (d.low_size != d.base) {
     return from_lanes<double>([&](int lane) {
       return computed_term(state.points, replicate, dimension, 0, low32(lane_of(low, lane)));
     });
   }
-  return small_to_double(state.points.scramble ? listed.of_many(low) : low) / Wide(d.base);
+  return small_to_double(state.points.scramble ? listed.of_many(low) : low) / F64(d.base);
 }
 
 }  // namespace tombola::radical_walk

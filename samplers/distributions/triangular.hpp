@@ -21,18 +21,21 @@ namespace tombola::plugins::triangular {
 
 template <class T> TOMBOLA_INLINE T quantile(T u, T low, T mode, T high) {
   const T width = high - low;
-  const auto rising = u * width < mode - low;
-  const T distance = sqrt(width * select(rising, u * (mode - low), (T(1) - u) * (high - mode)));
-  // high - distance, written so that it keeps its digits when the mode is at the low end.
-  const T falling = low + width * ((mode - low) + u * (high - mode)) / (width + distance);
-  return select(rising, low + distance, lesser(high, falling));
+  // In shares of the width, so that no product overflows or underflows.
+  const T before = (mode - low) / width;
+  const T after = (high - mode) / width;
+  const auto rising = u < before;
+  const T distance = sqrt(select(rising, u * before, (T(1) - u) * after));
+  // 1 - distance, written so that it keeps its digits when the mode is at the low end.
+  const T falling = (before + u * after) / (T(1) + distance);
+  return lesser(high, fma(width, select(rising, distance, falling), low));
 }
 template <class T> TOMBOLA_INLINE T upper_quantile(T u, T low, T mode, T high) {
   return -quantile(u, -high, -mode, -low);
 }
 
 template <class T> TOMBOLA_INLINE T cdf(T x, T low, T mode, T high) {
-  const T rising = (x - low) * (x - low) / ((high - low) * (mode - low));
+  const T rising = (x - low) / (high - low) * ((x - low) / (mode - low));
   // What lies below the mode and what lies between it and x, so that nothing cancels.
   const T falling = lesser(
       T(1), ((mode - low) + (x - mode) * (T(1) + (high - x) / (high - mode))) / (high - low));

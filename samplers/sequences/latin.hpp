@@ -48,22 +48,22 @@ class Walker {
         replicate_(block.replicate) {}
 
   TOMBOLA_INLINE const Walker& next(const Visit& visit) {
-    index_ = select(visit.point() < Bits(strata_), visit.point(), Bits(0));
+    index_ = select(visit.point() < U64(strata_), visit.point(), U64(0));
     sample_ = visit.sample();
     return *this;
   }
 
-  TOMBOLA_INLINE Wide operator[](i64 dimension) const {
-    const Bits stratum =
+  TOMBOLA_INLINE F64 operator[](i64 dimension) const {
+    const U64 stratum =
         order_of(strata_, seed_, replicate_, static_cast<int>(dimension)).of_many(index_);
     const auto words = RandomWords<Word>(seed_, coordinate_stream, sample_).block(low32(dimension));
-    const Wide place = large_to_double(stratum) + unit_interval(words.a, words.b);
-    return lesser(place / Wide(static_cast<double>(strata_)), Wide(largest_below_one));
+    const F64 place = large_to_double(stratum) + unit_interval(words.a, words.b);
+    return lesser(place / F64(static_cast<double>(strata_)), F64(largest_below_one));
   }
 
  private:
-  Bits index_{0};
-  Bits sample_{0};
+  U64 index_{0};
+  U64 sample_{0};
   u64 strata_;
   u64 seed_;
   u32 replicate_;

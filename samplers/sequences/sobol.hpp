@@ -50,10 +50,10 @@ template <int Dimensions> class Walker {
   }
 
   struct Coordinates {
-    const Bits* fractions;
+    const U64* fractions;
     double one;
 
-    TOMBOLA_INLINE Wide operator[](i64 dimension) const {
+    TOMBOLA_INLINE F64 operator[](i64 dimension) const {
       return to_unit(fractions[dimension], one);
     }
   };
@@ -64,7 +64,7 @@ template <int Dimensions> class Walker {
       const State state = *state_;
       TOMBOLA_UNROLL(16)
       for (int d = 0; d < Dimensions; ++d)
-        fractions_[d] ^= Bits(change_at(state, replicate_, index_, group_size, d));
+        fractions_[d] ^= U64(change_at(state, replicate_, index_, group_size, d));
     }
     started_ = true;
     return {fractions_, state_->one};
@@ -75,7 +75,7 @@ template <int Dimensions> class Walker {
   u64 index_;
   u32 replicate_;
   bool started_ = false;
-  Bits fractions_[Dimensions];
+  U64 fractions_[Dimensions];
 };
 
 #if defined(TOMBOLA_HOST)

@@ -1,4 +1,4 @@
-#include "core/plan/plan.hpp"
+#include "core/front/plan.hpp"
 #include "tests/support.hpp"
 
 namespace tombola::test {

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <random>
 
-#include "core/formula/evaluate.hpp"
+#include "core/ir/evaluate.hpp"
 #include "core/run/simulation.hpp"
 #include "core/support/text.hpp"
 #include "tests/support.hpp"

@@ -152,6 +152,20 @@ TEST(PValue, CountsTiesThatAClampHidesInTheObservedData) {
   EXPECT_EQ(ran["tiny.hits"], 2);
 }
 
+TEST(PValue, CountsTiesWithMoreRoundingThanTheObservedCase) {
+  // 1000.1 - 999.8 is 0.1 + 0.2, and two more of the six pairs are below it.
+  const std::string yaml =
+      "sampler: all\ndata:\n  y: [0.1, 0.2, 1000.1, -999.8]\ninputs:\n  g: shuffle([1, 1, 0, 0])\n"
+      "outputs:\n  a: pvalue(y @ g, tail=lower)\n  b: pvalue(median(y[g == 1]), tail=lower)\n";
+  for (const std::string data : {"y=[0.1, 0.2, 1000.1, -999.8]", "y=[1, 2, 1026.1, -1023.1]"}) {
+    const Ran ran(yaml, {data});
+    for (const std::string name : {"a", "b"}) {
+      EXPECT_EQ(ran[name + ".hits"], 4) << data << name;
+      EXPECT_EQ(ran[name + ".ties"], 2) << data << name;
+    }
+  }
+}
+
 TEST(PValue, LeavesOutEmptyGroupsAndWarnsOfAStatisticThatNeverVaried) {
   const Ran ran(
       "sampler: all\ndata:\n  y: [0.1, 0.2, 0.3, 0.7]\ninputs:\n  s: signs(4)\noutputs:\n"

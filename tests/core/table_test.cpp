@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "core/plan/plan.hpp"
+#include "core/front/plan.hpp"
 #include "core/support/columns.hpp"
 #include "core/support/hdf5.hpp"
 #include "core/support/text.hpp"

@@ -61,7 +61,7 @@ TEST(Examples, AllCompileForAGpu) {
   }
   for (const Path& file : files) {
     const auto plan = make_plan(read_experiment(file));
-    EXPECT_THAT(compile_for_gpu(main_program(*plan).unit, {90, 58112}).first,
+    EXPECT_THAT(compile_for_gpu(make_kernel(*plan, main_program(*plan)).unit, {90, 58112}).first,
                 testing::StartsWith("\177ELF"))
         << file;
   }

@@ -7,7 +7,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   try {
     Experiment experiment = parse_experiment(decoded_text({bytes, size}, "fuzz.yaml"), "fuzz.yaml");
     experiment.plugins.clear();  // They would run the compiler.
-    main_program(*make_plan(experiment));
+    const auto plan = make_plan(experiment);
+    make_kernel(*plan, main_program(*plan));
   } catch (const Error&) {
     return 0;
   }

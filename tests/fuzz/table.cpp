@@ -1,5 +1,5 @@
 // A table's bytes, as far as every column's values. Their count chooses the options.
-#include "core/config/table.hpp"
+#include "core/data/table.hpp"
 
 #include "core/support/encoding.hpp"
 #include "core/support/files.hpp"

@@ -12,6 +12,7 @@
 #include <boost/math/distributions/weibull.hpp>
 #include <regex>
 
+#include "core/front/plan.hpp"
 #include "core/support/text.hpp"
 #include "tests/support.hpp"
 
@@ -206,6 +207,27 @@ TEST(Distributions, TruncateHoweverFarOut) {
                 Pointwise(DoubleNear(1e-8), Numbers{0.001, 0.4, 0.999}))
         << cases[k].first;
   }
+}
+
+TEST(Distributions, WarnOfATruncationThatLeavesFewDigits) {
+  const auto warnings = [](const std::string& call) {
+    return make_plan(parse_experiment("inputs:\n  x: " + call + "\n", "part.yaml"))->warnings;
+  };
+  for (const std::string call : {"normal(-1e8, 1, min=0)", "normal(5, 1e12, min=0, max=1)",
+                                 "weibull(1e-15, 1, min=1, max=100)"})
+    EXPECT_THAT(warnings(call), ElementsAre(HasSubstr("fewer than six correct digits"))) << call;
+  for (const std::string call : {"normal(min=1000)", "normal(min=1, max=1.00001)"})
+    EXPECT_THAT(warnings(call), ElementsAre()) << call;
+}
+
+TEST(Distributions, TriangularHasTheSameShapeInAnyUnit) {
+  // The median of a density that falls from 0 to 1 is 1 - sqrt(1/2).
+  auto values = sampled(
+      "inputs:\n  u: uniform()\nmodel:\n  unit: ceil(u)*[1e-200, 1, 1e160]\n"
+      "  x: icdf(triangular(0, 0, unit), 0.5)/unit\n  p: cdf(triangular(0, unit, unit), unit/2)\n",
+      0, 1);
+  EXPECT_THAT(values["x"], testing::Each(DoubleNear(1 - std::sqrt(0.5), 1e-15)));
+  EXPECT_THAT(values["p"], testing::Each(DoubleNear(0.25, 1e-15)));
 }
 
 TEST(Distributions, BetaBecomesACoinAsItsShapesShrink) {

@@ -16,6 +16,20 @@ TEST_F(Command, NumbersItsResultsAndShowsThemAgain) {
   EXPECT_EQ(json()["compiled"], false);
 }
 
+TEST_F(Command, ShowsEachStageOfTheCompilerWithAndWithoutItsPasses) {
+  const std::string check = "tombola check a.yaml --set 'y=x^2' --show ";
+  EXPECT_EQ(shell_(check + "ir"), 0) << shell_.err;
+  EXPECT_THAT(shell_.out, AllOf(HasSubstr("= *(%"), HasSubstr("sink Moments(")));
+  EXPECT_EQ(shell_("TOMBOLA_PASSES=none " + check + "ir"), 0);
+  EXPECT_THAT(shell_.out, HasSubstr("= ^(%"));
+  EXPECT_EQ(shell_(check + "loops"), 0);
+  EXPECT_THAT(shell_.out, HasSubstr("for each step of samples:"));
+  EXPECT_EQ(shell_(check + "source"), 0);
+  EXPECT_THAT(shell_.out, HasSubstr("TOMBOLA_ENTRY("));
+  EXPECT_EQ(shell_("TOMBOLA_PASSES=off " + check + "ir"), 2);
+  EXPECT_THAT(shell_.err, HasSubstr("TOMBOLA_PASSES must be all or none"));
+}
+
 TEST_F(Command, ReplacesOnlyAFinishedResultUnlessForced) {
   shell_.write("notes.txt", "precious");
   EXPECT_EQ(run("a.yaml -o notes.txt"), 2);

@@ -2,7 +2,7 @@
 #include <random>
 #include <set>
 
-#include "core/results/file.hpp"
+#include "core/formats/file.hpp"
 #include "tests/tools/command.hpp"
 
 namespace tombola::test {

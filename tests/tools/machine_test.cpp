@@ -1,5 +1,5 @@
 // Other compilers, limits on memory, Ctrl-C while compiling, and folders that cannot be written.
-#include "core/results/file.hpp"
+#include "core/formats/file.hpp"
 #include "tests/tools/command.hpp"
 
 namespace tombola::test {

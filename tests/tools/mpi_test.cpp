@@ -1,4 +1,4 @@
-#include "core/results/file.hpp"
+#include "core/formats/file.hpp"
 #include "tests/tools/command.hpp"
 #include "tests/tools/mock_gpu.hpp"
 

@@ -1,6 +1,13 @@
-#include "core/results/file.hpp"
-#include "core/results/json.hpp"
-#include "core/results/numbers.hpp"
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "core/formats/csv_export.hpp"
+#include "core/formats/file.hpp"
+#include "core/formats/json.hpp"
+#include "core/formats/json_value.hpp"
+#include "core/formats/numbers.hpp"
+#include "core/formats/printout.hpp"
+#include "core/formats/report/page.hpp"
 #include "core/support/hdf5.hpp"
 #include "tests/tools/command.hpp"
 
@@ -49,6 +56,40 @@ TEST_F(ResultsFile, HoldsWarningsAndTheRowsOfTables) {
     EXPECT_THAT(shell_.out,
                 testing::AllOf(HasSubstr(warning), HasSubstr("3 rows read, 1 dropped")));
   }
+}
+
+TEST_F(ResultsFile, IsShownByTheFormOfAnOutputAndNotByItsReducer) {
+  const auto shown = [](const std::vector<Outcome>& outcomes) {
+    std::string text =
+        printout(outcomes, "") + report_page(outcomes, false) + results_json(outcomes, "");
+    for (const Result& output : outcomes[0].outputs) text += output_csv(outcomes, output.name);
+    return text;
+  };
+  for (const std::string name : {"format-1.h5", "format-1-sweep.h5"}) {
+    const std::vector<Outcome> original =
+        read_results_file(source("tests/fixtures/" + name), Reading::results_and_state);
+    // Each new name is the old one in capitals, so that columns keep their widths.
+    std::vector<Outcome> renamed = original;
+    for (Outcome& outcome : renamed) {
+      for (Result& output : outcome.outputs) boost::to_upper(output.kind);
+    }
+    shell_.write("renamed.h5", results_image(renamed));
+    EXPECT_TRUE(
+        boost::iequals(shown(read_results_file(shell_.path("renamed.h5"))), shown(original)))
+        << name;
+  }
+}
+
+TEST(Json, KeepsOrderAndExactCountsAndReplacesWhatItCannotHold) {
+  PackedArray packed;
+  for (const Json& item : {Json(3.0), Json(0.1), Json(-0.0), Json(1e16), Json(NAN), Json(HUGE_VAL)})
+    packed.push_back(item);
+  const Json value{{"z", std::move(packed).finish()},
+                   {"empty", PackedArray().finish()},
+                   {"counts", {UINT64_MAX, -1}},
+                   {"a\"", "x\xff\n"}};
+  EXPECT_EQ(dump_json(value), R"({"z": [3, 0.1, 0, 1e+16, null, null], "empty": [], )"
+                              R"("counts": [18446744073709551615, -1], "a\"": "x�\n"})");
 }
 
 TEST(Interval, HasBothEndsInOneNotation) {

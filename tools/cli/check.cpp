@@ -1,5 +1,9 @@
-#include "core/plan/sampling.hpp"
-#include "core/results/json.hpp"
+#include <nlohmann/json.hpp>
+
+#include "core/formats/json_value.hpp"
+#include "core/front/sampling.hpp"
+#include "core/ir/print.hpp"
+#include "core/passes/pipeline.hpp"
 #include "core/run/simulation.hpp"
 #include "core/support/columns.hpp"
 #include "core/support/text.hpp"
@@ -14,7 +18,7 @@ std::string described(const Plan& plan, const Variable& variable) {
   const Node& node = plan.graph[term.node];
   std::string text = node.shape.described();
   if (term.is_text()) text += ", text";
-  if (node.truth) text += ", true or false";
+  if (node.is_boolean()) text += ", true or false";
   if (term.is_selection()) text += ", of which each sample selects some";
   if (term.axes[0].labels || term.axes[1].labels) text += ", labelled";
   if (node.constant() && node.shape.rank == 0 && !term.is_text())
@@ -50,8 +54,10 @@ std::string plan_text(const Plan& plan) {
     if (!rows.empty()) text += fmt::format("\n{}\n{}", sections[section], aligned(rows, 2));
   }
   std::vector<TextRow> rows;
-  for (const auto& output : plan.outputs)
-    rows.push_back({output->name, output->kind + " of " + output->shape.described()});
+  for (const PlannedOutput& output : plan.outputs) {
+    const Estimator& subject = *output.estimator;
+    rows.push_back({subject.name, subject.kind + " of " + subject.shape.described()});
+  }
   if (!rows.empty()) text += "\noutputs\n" + aligned(rows, 2);
 
   const std::string& sampler = plan.sampler_plugin->name;
@@ -67,36 +73,48 @@ std::string plan_text(const Plan& plan) {
 }
 
 std::string plan_json(const Plan& plan) {
-  Pairs shapes;
+  Json shapes = Json::object();
   for (const Variable& variable : plan.variables) {
     if (variable.term.node < 0) continue;
-    std::vector<std::string> sizes;
+    Json& sizes = shapes[variable.name] = Json::array();
     for (const Dimension& dimension : dimensions_of(plan.graph[variable.term.node].shape))
-      sizes.push_back(std::to_string(dimension.size));
-    shapes.emplace_back(variable.name, "[" + joined(sizes) + "]");
+      sizes.push_back(dimension.size);
   }
-  const bool exact = plan.cases > 0 && plan.cases < 0x1p64L;
-  return json_object({{"title", json_text(plan.experiment.title)},
-                      {"dimensions", std::to_string(plan.enumerates() ? 0 : plan.dimensions)},
-                      {"cases",
-                       exact ? std::to_string(static_cast<u64>(plan.cases))
-                             : json_number(plan.cases > 0 ? static_cast<double>(plan.cases) : NAN)},
-                      {"shapes", json_object(shapes)}}) +
+  Json cases;
+  if (plan.cases > 0) {
+    cases = plan.cases < 0x1p64L ? Json(static_cast<u64>(plan.cases))
+                                 : Json(static_cast<double>(plan.cases));
+  }
+  return dump_json({{"title", plan.experiment.title},
+                    {"dimensions", plan.enumerates() ? 0 : plan.dimensions},
+                    {"cases", cases},
+                    {"shapes", shapes}}) +
          "\n";
+}
+
+/// What a stage of the compiler makes of the plan.
+std::string stage_text(Plan& plan, const std::string& stage) {
+  Program program = main_program(plan);
+  optimize(program);
+  return stage == "ir" ? ir_text(program) : loops_text(*make_loops(program));
 }
 
 }  // namespace
 
 int check_command(const Options& options) {
   const std::unique_ptr<Plan> plan = make_plan(read_experiment(options.file, options.overrides));
-  const Program program = main_program(*plan);
+  const Kernel kernel = make_kernel(*plan, main_program(*plan));
   if (options.device != "auto") {
     const Device device = choose_device(options.device, 1);
     check_device(*plan, device);
-    make_engine(device, program);
+    make_engine(device, kernel);
   }
   for (const std::string& warning : plan->warnings) tell(warning);
-  print(options.json ? plan_json(*plan) : plan_text(*plan));
+  if (options.stage.empty()) {
+    print(options.json ? plan_json(*plan) : plan_text(*plan));
+  } else {
+    print(options.stage == "source" ? kernel.unit.source : stage_text(*plan, options.stage));
+  }
   return 0;
 }
 

@@ -17,6 +17,7 @@ struct Options {
   std::vector<std::string> files;
   std::string name;
   std::string kind;
+  std::string stage;
   std::string output;
   std::vector<std::string> overrides;
   std::vector<std::string> sweeps;

@@ -84,9 +84,14 @@ class CommandLine {
         "sample", "Print some samples' inputs and model values as CSV", sample_command);
     sample->add_option("--start", options_.start, "The first sample's number");
     sample->add_option("--count", options_.count, "How many; 10 if left out");
-    experiment_command("check",
-                       "Check an experiment, and print its shapes, data and number of cases",
-                       check_command);
+    CLI::App* const check = experiment_command(
+        "check", "Check an experiment, and print its shapes, data and number of cases",
+        check_command);
+    check
+        ->add_option("--show", options_.stage,
+                     "Print what a stage of the compiler makes of it instead")
+        ->check(CLI::IsMember({"ir", "loops", "source"}))
+        ->excludes("--json");
   }
 
   void add_results_commands() {

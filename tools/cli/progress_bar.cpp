@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "core/results/numbers.hpp"
+#include "core/formats/numbers.hpp"
 #include "core/support/environment.hpp"
 #include "tools/cli/commands.hpp"
 

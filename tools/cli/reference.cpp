@@ -2,12 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/config/experiment.hpp"
+#include "core/formats/json_value.hpp"
+#include "core/syntax/experiment.hpp"
 
 namespace tombola::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 std::string markdown(std::string_view text) {
   std::string escaped;

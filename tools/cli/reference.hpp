@@ -1,7 +1,7 @@
 // The manual in two more forms, which docs/ keeps copies of.
 #pragma once
 
-#include "core/plugin/manual.hpp"
+#include "core/app/manual.hpp"
 
 namespace tombola::cli {
 

@@ -1,8 +1,8 @@
 #include <csignal>
 
-#include "core/results/json.hpp"
-#include "core/results/printout.hpp"
-#include "core/run/job.hpp"
+#include "core/app/job.hpp"
+#include "core/formats/json.hpp"
+#include "core/formats/printout.hpp"
 #include "core/support/signals.hpp"
 #include "core/support/text.hpp"
 #include "tools/cli/commands.hpp"

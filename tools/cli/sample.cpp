@@ -1,7 +1,8 @@
 #include <cmath>
+#include <nlohmann/json.hpp>
 
-#include "core/results/csv_export.hpp"
-#include "core/results/json.hpp"
+#include "core/formats/csv_export.hpp"
+#include "core/formats/json_value.hpp"
 #include "core/run/simulation.hpp"
 #include "core/support/text.hpp"
 #include "tools/cli/commands.hpp"
@@ -66,27 +67,21 @@ class Samples {
     return line + "\n";
   }
 
-  /// Adds one sample to each name's list.
-  void add_json(const Recording& values, i64 row, Pairs& lists) const {
-    lists.resize(shown_.size());
-    for (std::size_t k = 0; k < shown_.size(); ++k) {
-      const Shown& one = shown_[k];
-      std::vector<std::string> rows;
-      for (i64 i = 0; i < one.shape.rows; ++i) {
-        if (!selected(one, values, row, 0, i)) continue;
-        std::vector<std::string> items;
-        for (i64 j = 0; j < one.shape.columns; ++j) {
-          if (selected(one, values, row, 1, j))
-            items.push_back(json_item(
-                one, values[one.node].items[(row * one.shape.rows + i) * one.shape.columns + j]));
-        }
-        rows.push_back(one.shape.rank == 2 ? "[" + joined(items) + "]" : items[0]);
-      }
-      lists[k].first = one.name;
-      lists[k]
-          .second.append(lists[k].second.empty() ? "" : ", ")
-          .append(one.shape.rank == 0 ? rows[0] : "[" + joined(rows) + "]");
-    }
+  /// Adds one sample to each name's array.
+  void add_json(const Recording& values, i64 row, std::vector<PackedArray>& arrays) const {
+    arrays.resize(shown_.size());
+    for (std::size_t k = 0; k < shown_.size(); ++k)
+      arrays[k].push_back(json_value(shown_[k], values, row));
+  }
+
+  /// Makes an object with each name's array.
+  Json json_object(std::vector<PackedArray> arrays) const {
+    Json object = Json::object();
+    // A growing object copies its members, and these may be large.
+    object.get_ref<Json::object_t&>().reserve(shown_.size());
+    for (std::size_t k = 0; k < shown_.size(); ++k)
+      object[shown_[k].name] = std::move(arrays[k]).finish();
+    return object;
   }
 
  private:
@@ -111,11 +106,31 @@ class Samples {
     return mask.items[row * mask.shape.columns + k] != 0;
   }
 
-  std::string json_item(const Shown& one, double x) const {
-    if (std::isnan(x)) return "null";
-    if (one.term.is_text()) return json_text(plan_->texts.text(x));
-    if (plan_->graph[one.term.node].truth) return x != 0 ? "true" : "false";
-    return json_number(x);
+  Json json_item(const Shown& one, double x) const {
+    if (std::isnan(x)) return nullptr;
+    if (one.term.is_text()) return plan_->texts.text(x);
+    if (plan_->graph[one.term.node].is_boolean()) return x != 0;
+    return x;
+  }
+
+  /// Returns a name's value in one sample, without the items that a selection leaves out.
+  Json json_value(const Shown& one, const Recording& values, i64 row) const {
+    const auto item = [&](i64 i, i64 j) {
+      return json_item(one,
+                       values[one.node].items[(row * one.shape.rows + i) * one.shape.columns + j]);
+    };
+    const auto along = [&](int axis, i64 size, const auto& part) {
+      PackedArray array;
+      for (i64 k = 0; k < size; ++k) {
+        if (selected(one, values, row, axis, k)) array.push_back(part(k));
+      }
+      return std::move(array).finish();
+    };
+    if (one.shape.rank == 0) return item(0, 0);
+    return along(0, one.shape.rows, [&](i64 i) {
+      if (one.shape.rank == 1) return item(i, 0);
+      return along(1, one.shape.columns, [&](i64 j) { return item(i, j); });
+    });
   }
 
   const Plan* plan_;
@@ -148,19 +163,18 @@ int sample_command(const Options& options) {
     values = replayer.emplace(*plan, device).replay(samples.nodes(), start, std::min(batch, count));
   };
   if (!try_device(device, replay_first_batch)) replay_first_batch();
-  Pairs lists;
+  std::vector<PackedArray> arrays;
   for (u64 done = 0; done < count; done += std::min(batch, count - done)) {
     const u64 rows = std::min(batch, count - done);
     if (done > 0) values = replayer->replay(samples.nodes(), start + done, rows);
     std::string text = done == 0 && !options.json ? samples.csv_header() : "";
     for (i64 row = 0; row < static_cast<i64>(rows); ++row) {
-      if (options.json) samples.add_json(values, row, lists);
+      if (options.json) samples.add_json(values, row, arrays);
       if (!options.json) text += samples.csv_row(values, row, start + done + row);
     }
     print(text);
   }
-  for (auto& list : lists) list.second = "[" + list.second + "]";
-  if (options.json) print(json_object(lists) + "\n");
+  if (options.json) print(dump_json(samples.json_object(std::move(arrays))) + "\n");
   return 0;
 }
 

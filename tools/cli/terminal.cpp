@@ -4,8 +4,8 @@
 #include <cerrno>
 #include <cstdio>
 
-#include "core/formula/syntax.hpp"
 #include "core/support/text.hpp"
+#include "core/syntax/syntax.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace tombola::cli {

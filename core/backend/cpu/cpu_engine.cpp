@@ -57,12 +57,12 @@ class Worker {
 
 class CpuEngine : public Engine {
  public:
-  CpuEngine(const Device& device, const Program& program) : program_(&program) {
+  CpuEngine(const Device& device, const Kernel& kernel) : kernel_(&kernel) {
     offer_sleef();
-    const Library library = load_library(program.unit, Purpose::kernel, "tombola_fold");
+    const Library library = load_library(kernel.unit, Purpose::kernel, "tombola_fold");
     fold_ = reinterpret_cast<Fold>(library.entry);
     effort = library.effort;
-    block_points = program.cpu_block;
+    block_points = kernel.cpu_block;
     frame_bytes_ = library.frame_bytes;
     width = threads_that_fit(device);
   }
@@ -70,18 +70,18 @@ class CpuEngine : public Engine {
   void start(u64 seed) override {
     seed_ = seed;
     arguments_ =
-        program_->arguments.bytes([](const KernelTable& table) { return table.data.get(); });
+        kernel_->arguments.bytes([](const KernelTable& table) { return table.data.get(); });
     words_.clear();
   }
 
   void run(u64 first_point, u64 blocks, u64 last_sample) override {
-    const Layout& layout = program_->layout;
+    const Layout& layout = kernel_->layout;
     const u64 tasks = blocks * layout.replicates;
     const u64 threads = std::min(width, tasks);
     const bool shared = shares_words();
     while (words_.size() < (shared ? 1 : threads)) words_.emplace_back(layout.size());
     while (scratch_.size() < threads)
-      scratch_.emplace_back(program_->scratch_bytes * lanes / sizeof(u64) + lanes);
+      scratch_.emplace_back(kernel_->scratch_bytes * lanes / sizeof(u64) + lanes);
 
     std::atomic<u64> next = 0;
     std::deque<Worker> workers;
@@ -107,17 +107,17 @@ class CpuEngine : public Engine {
   }
 
   void merge_into(Words& words) override {
-    for (const Words& own : words_) program_->layout.merge(words.all(), own.all());
+    for (const Words& own : words_) kernel_->layout.merge(words.all(), own.all());
   }
 
  private:
-  bool shares_words() const { return program_->layout.size() > most_private_words; }
+  bool shares_words() const { return kernel_->layout.size() > most_private_words; }
 
   /// The threads may fill half of the memory, and leave the rest for data and results.
   u64 threads_that_fit(const Device& device) const {
     const u64 memory = usable_memory();
-    const u64 words = program_->layout.size() * sizeof(u64);
-    const u64 arrays = program_->scratch_bytes * lanes + frame_bytes_;
+    const u64 words = kernel_->layout.size() * sizeof(u64);
+    const u64 arrays = kernel_->scratch_bytes * lanes + frame_bytes_;
     if (words + arrays > memory / 2) {
       fail_machine(
           "this experiment's arrays and accumulators need {} MB, which is over half of the {} MB "
@@ -129,7 +129,7 @@ class CpuEngine : public Engine {
     return std::clamp<u64>(budget / each, 1, device.threads);
   }
 
-  const Program* program_;
+  const Kernel* kernel_;
   Fold fold_;
   u64 frame_bytes_ = 0;
   u64 seed_ = 0;
@@ -140,8 +140,8 @@ class CpuEngine : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_cpu_engine(const Device& device, const Program& program) {
-  return std::make_unique<CpuEngine>(device, program);
+std::unique_ptr<Engine> make_cpu_engine(const Device& device, const Kernel& kernel) {
+  return std::make_unique<CpuEngine>(device, kernel);
 }
 
 }  // namespace tombola

@@ -4,6 +4,6 @@
 
 namespace tombola {
 
-std::unique_ptr<Engine> make_cpu_engine(const Device& device, const Program& program);
+std::unique_ptr<Engine> make_cpu_engine(const Device& device, const Kernel& kernel);
 
 }  // namespace tombola

@@ -17,7 +17,7 @@ namespace {
 std::vector<std::string> flags_for(const Unit& unit, Purpose purpose) {
   // Never -ffast-math, and no fused operation but those written: results must not depend on the compiler.
   std::vector<std::string> flags{"-std=c++20",
-                                 unit.hurried ? "-O1" : "-O2",
+                                 unit.runs_briefly ? "-O1" : "-O2",
                                  "-fPIC",
                                  "-shared",
                                  "-pipe",
@@ -41,7 +41,7 @@ std::vector<std::string> gcc_flags_for(const Unit& unit, Purpose purpose) {
   // These let GCC keep structs and short arrays of vectors in registers.
   std::vector<std::string> flags{"--param=sra-max-scalarization-size-Ospeed=1024", "-fpeel-loops"};
   // Interleaving chains of arithmetic gains a tenth, but is slow to compile for long code.
-  if (!unit.hurried && unit.source.size() < 30'000)
+  if (!unit.runs_briefly && unit.source.size() < 30'000)
     flags.insert(flags.end(), {"-fschedule-insns", "-fsched-pressure"});
   return flags;
 }

@@ -13,7 +13,7 @@ void open_gpu(int /*gpu*/) { fail_machine("{}", absence); }
 std::optional<std::string> nvrtc_version() { return std::nullopt; }
 std::string nvrtc_file() { return ""; }
 std::optional<std::string> driver_version() { return std::nullopt; }
-std::unique_ptr<Engine> make_gpu_engine(int /*gpu*/, const Program& /*program*/) {
+std::unique_ptr<Engine> make_gpu_engine(int /*gpu*/, const Kernel& /*kernel*/) {
   fail_machine("{}", absence);
 }
 std::pair<std::string, Effort> compile_for_gpu(const Unit& /*unit*/, const GpuTarget& /*target*/) {

@@ -1,4 +1,4 @@
-// The CUDA backend. The driver and NVRTC are loaded on first use, so one program runs with or
+// The CUDA backend. The driver and NVRTC are loaded on first use, so one kernel runs with or
 // without them. A build without CUDA has absent.cpp in place of the rest of this folder.
 #pragma once
 
@@ -17,7 +17,7 @@ struct GpuSurvey {
 GpuSurvey survey_gpus();
 /// Starts the GPU. This fails if it is busy, or too old or too new to compile for.
 void open_gpu(int gpu);
-std::unique_ptr<Engine> make_gpu_engine(int gpu, const Program& program);
+std::unique_ptr<Engine> make_gpu_engine(int gpu, const Kernel& kernel);
 
 /// Such as "13.0"; nothing if NVRTC cannot be loaded.
 std::optional<std::string> nvrtc_version();

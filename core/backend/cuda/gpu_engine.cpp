@@ -45,28 +45,28 @@ struct UnloadModule {
 
 class GpuEngine : public Engine {
  public:
-  GpuEngine(int gpu, const Program& program) : gpu_(gpu), program_(&program) {
+  GpuEngine(int gpu, const Kernel& kernel) : gpu_(gpu), kernel_(&kernel) {
     const GpuTarget target{
         cuda::architecture(gpu),
         static_cast<u64>(attribute(gpu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)) /
             4};
     std::string cubin;
-    std::tie(cubin, effort) = compile_for_gpu(program.unit, target);
+    std::tie(cubin, effort) = compile_for_gpu(kernel.unit, target);
     enter(gpu);
     CUmodule module = nullptr;
     check(TOMBOLA_DRIVER(cuModuleLoadData)(&module, cubin.data()), "loading the kernel");
     module_.reset(module);
     check(TOMBOLA_DRIVER(cuModuleGetFunction)(&fold_, module, "tombola_fold"),
           "loading the kernel");
-    for (const u64 end : program.shared_ends) {
+    for (const u64 end : kernel.shared_ends) {
       if (end <= target.shared_words) shared_words_ = static_cast<u32>(end);
     }
-    block_points = program.gpu_block;
+    block_points = kernel.gpu_block;
     choose_grid();
-    words_ = Memory(program.layout.size() * sizeof(u64));
+    words_ = Memory(kernel.layout.size() * sizeof(u64));
     // The driver reserves the threads' local memory at the first launch. An empty launch shows a
     // shortage of memory now, while the run can still move to the CPU.
-    reserve_scratch(warp * program.scratch_bytes);
+    reserve_scratch(warp * kernel.scratch_bytes);
     start_kernel({.replicates = 1, .words = words_.as<u64>()}, 1, 1);
     check(TOMBOLA_DRIVER(cuCtxSynchronize)(), "starting the kernel");
   }
@@ -76,7 +76,7 @@ class GpuEngine : public Engine {
     seed_ = seed;
     // Tables that have not changed since the last start stay where they are.
     std::map<std::shared_ptr<const void>, Memory> earlier = std::exchange(tables_, {});
-    const std::vector<char> arguments = program_->arguments.bytes([&](const KernelTable& table) {
+    const std::vector<char> arguments = kernel_->arguments.bytes([&](const KernelTable& table) {
       if (auto kept = earlier.extract(table.data)) tables_.insert(std::move(kept));
       if (!tables_.contains(table.data)) {
         const Memory& memory = tables_[table.data] = Memory(table.bytes);
@@ -91,13 +91,13 @@ class GpuEngine : public Engine {
           "taking the arguments");
     check(TOMBOLA_DRIVER(cuMemcpyHtoD)(address, arguments.data(), std::min(size, arguments.size())),
           "taking the arguments");
-    check(TOMBOLA_DRIVER(cuMemsetD8)(words_.address(), 0, program_->layout.size() * sizeof(u64)),
+    check(TOMBOLA_DRIVER(cuMemsetD8)(words_.address(), 0, kernel_->layout.size() * sizeof(u64)),
           "clearing the accumulators");
   }
 
   void run(u64 first_point, u64 blocks, u64 last_sample) override {
     enter(gpu_);
-    const Layout& layout = program_->layout;
+    const Layout& layout = kernel_->layout;
     // A thread block's counters in shared memory have 32 bits, so bound what one launch gives it.
     const u64 most = std::max<u64>((u64{1} << 26) / block_points * width / layout.replicates, 1);
     for (u64 done = 0; done < blocks; done += most) {
@@ -114,7 +114,7 @@ class GpuEngine : public Engine {
       const u64 warps = std::min(launch.blocks * layout.replicates, width);
       const u64 warps_each = std::min(warps_each_, (warps + groups_ - 1) / groups_);
       const u64 groups = std::min(groups_, (warps + warps_each - 1) / warps_each);
-      reserve_scratch(groups * warps_each * warp * program_->scratch_bytes);
+      reserve_scratch(groups * warps_each * warp * kernel_->scratch_bytes);
       launch.scratch = scratch_.as<char>();
       start_kernel(launch, groups, warps_each);
     }
@@ -126,7 +126,7 @@ class GpuEngine : public Engine {
     const Words own(words.size());
     check(TOMBOLA_DRIVER(cuMemcpyDtoH)(own.data(), words_.address(), own.size() * sizeof(u64)),
           "returning the accumulators");
-    program_->layout.merge(words.all(), own.all());
+    kernel_->layout.merge(words.all(), own.all());
   }
 
  private:
@@ -150,11 +150,11 @@ class GpuEngine : public Engine {
           "sizing the launch");
     groups_ = groups;
     warps_each_ = threads / warp;
-    if (program_->scratch_bytes > 0) {
+    if (kernel_->scratch_bytes > 0) {
       std::size_t free = 0;
       std::size_t total = 0;
       check(TOMBOLA_DRIVER(cuMemGetInfo)(&free, &total), "describing itself");
-      const u64 warps = std::max<u64>(free / 4 / (program_->scratch_bytes * warp), 1);
+      const u64 warps = std::max<u64>(free / 4 / (kernel_->scratch_bytes * warp), 1);
       groups_ = std::min(groups_, warps);
       warps_each_ = std::min(warps_each_, warps / groups_);
     }
@@ -169,7 +169,7 @@ class GpuEngine : public Engine {
   }
 
   int gpu_;
-  const Program* program_;
+  const Kernel* kernel_;
   std::unique_ptr<std::remove_pointer_t<CUmodule>, UnloadModule> module_;
   CUfunction fold_ = nullptr;
   u32 shared_words_ = 0;
@@ -185,8 +185,8 @@ class GpuEngine : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_gpu_engine(int gpu, const Program& program) {
-  return std::make_unique<GpuEngine>(gpu, program);
+std::unique_ptr<Engine> make_gpu_engine(int gpu, const Kernel& kernel) {
+  return std::make_unique<GpuEngine>(gpu, kernel);
 }
 
 }  // namespace tombola

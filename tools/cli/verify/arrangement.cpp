@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/plan/sampling.hpp"
+#include "core/front/sampling.hpp"
 #include "tools/cli/verify/comparisons.hpp"
 #include "tools/cli/verify/trial.hpp"
 
@@ -30,7 +30,7 @@ std::string trouble_in_next(const Subject& subject, u64 cases) {
   const std::string yaml = "sampler: all\ninputs:\n  lap: integers(0, 1)\n  x: CALL\n";
   Trial stepped(subject, yaml);
   Trial unranked(subject, yaml);
-  unranked.plan().arrangements.back().has_next = false;
+  unranked.plan().graph.arrangements.rbegin()->second.has_next = false;
   stepped.watch("x").watch("lap");
   unranked.watch("x").watch("lap");
   const u64 count = std::min(cases, most_cases);

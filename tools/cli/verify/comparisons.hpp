@@ -4,7 +4,7 @@
 #include <functional>
 #include <string_view>
 
-#include "core/formula/value.hpp"
+#include "core/support/value.hpp"
 
 namespace tombola::cli {
 

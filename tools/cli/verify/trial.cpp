@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/backend/cuda/cuda.hpp"
-#include "core/results/json.hpp"
+#include "core/formats/json_value.hpp"
 #include "core/support/text.hpp"
 #include "tools/cli/verify/comparisons.hpp"
 
@@ -100,7 +100,7 @@ void Trial::check_replay_and_devices(Subject& subject) {
                            "on the CPU", "on the GPU", 1e-9, 0.001));
     }
     if (!nvrtc_version()) return subject.skip(rule, "there is no GPU, and no NVRTC");
-    compile_for_gpu(Recorder(*plan_, nodes_, Role::replay, 1).program().unit, {80, 0});
+    compile_for_gpu(Recorder(*plan_, nodes_, Role::replay, 1).kernel().unit, {80, 0});
     subject.skip(rule, "there is no GPU, but it compiles for one");
   } catch (const Error& error) {
     if (error.status() != ExitStatus::wrong_input) throw;

@@ -1,7 +1,5 @@
 """Runs the tombola command, which does all the work."""
 
-from __future__ import annotations
-
 import functools
 import importlib.metadata
 import os
@@ -11,33 +9,31 @@ import subprocess
 import sys
 import tempfile
 import warnings
-from typing import IO, TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from ._results import Results
+from typing import IO, Any
 
 
 class Error(Exception):
     """The command failed, with this message and exit status.
 
-    If there were invalid samples, `results` holds what came of the others.
+    If there were invalid samples, `results` is the Results of the valid ones. Otherwise it is None.
     """
 
     def __init__(self, message: str, status: int = 1) -> None:
         super().__init__(message)
         self.status = status
-        self.results: Results | None = None
+        # Results calls the command, so naming its type here would make an import cycle.
+        self.results: Any = None
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C ended a run. `results` holds what was done, if anything was."""
+    """Ctrl-C ended a run. `results` is the Results so far, or None if nothing was saved."""
 
-    results: Results | None = None
+    results: Any = None
 
 
 @functools.cache
 def program() -> str:
-    """The one that was installed with this package, or else the one on the PATH."""
+    """Finds the command that was installed with this package, or else the one on the PATH."""
     try:
         files = importlib.metadata.files("tombola") or []
     except importlib.metadata.PackageNotFoundError:
@@ -61,7 +57,7 @@ def _listen(stream: IO[str], messages: list[str]) -> None:
 
 
 def call(*words: str | os.PathLike[str], given: str = "") -> str:
-    """What the command prints. `given` is its standard input."""
+    """Runs the command and returns what it prints. `given` is its standard input."""
     messages: list[str] = []
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as text:
         with tempfile.TemporaryFile() as source:

@@ -3,86 +3,37 @@
 from __future__ import annotations
 
 import html
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import boost_histogram as bh
-import h5py
 import numpy as np
 import pandas as pd
-import uhi.io.hdf5
 import xarray as xr
+
+from ._point import Form, Point
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-LEADING_FIELDS = {"histogram": "counts", "sensitivity": "first", "keep": "values"}
+# A table has a row for each item of this field, or else of `value`.
+LEADING_FIELDS = {Form.HISTOGRAM: "counts", Form.INDICES: "first", Form.RECORDS: "values"}
 
 
-@dataclass
-class Point:
-    """An output of one run, or of one point of a sweep."""
-
-    fields: xr.Dataset
-    history: xr.Dataset
-    histogram: bh.Histogram[Any] | None
-    warnings: list[str]
-
-
-def _histogram_fields(node: xr.DataTree) -> xr.Dataset:
-    """As in JSON: the bins that catch what falls outside become fields of their own."""
-    storage = node["storage"].to_dataset().load()
-    fields = node.to_dataset().drop_vars(["axes", "automatic_range"]).load()
-    inner = {name: slice(1, -1) for name in storage.dims if str(name).endswith("bin")}
-    fields = fields.isel(inner)
-    for stored, name in (("values", "counts"), ("variances", "variances")):
-        if stored in storage:
-            fields[name] = storage[stored].isel(inner).variable
-    if len(inner) == 1:
-        fields["underflow"], fields["overflow"] = (
-            storage["values"][..., k].variable for k in (0, -1)
-        )
-    else:
-        whole = storage["values"].copy()
-        whole[inner] = 0
-        fields["outside"] = whole.sum(list(inner)).variable
-    return fields
-
-
-def read_output(run: h5py.Group, tree: xr.DataTree, name: str) -> Point:
-    node = tree["outputs"][name]
-    is_histogram = node.attrs["reducer"] == "histogram"
-    fields = _histogram_fields(node) if is_histogram else node.to_dataset().load()
-    warnings = [str(text) for text in fields["warnings"].values] if "warnings" in fields else []
-    fields = fields.drop_vars("warnings", errors="ignore")
-    for kind in ("show", "show_labels"):
-        for shown, values in node.children[kind].data_vars.items() if kind in node.children else ():
-            if kind == "show":
-                fields[f"show_{shown}" if shown in fields else shown] = values.load().variable
-            else:
-                fields = fields.assign_coords({values.dims[0]: values.values})
-    for variable in fields.variables.values():
-        variable.attrs.pop("dimensions", None)
-    history = tree["history"][name].to_dataset().load() if name in run["history"] else xr.Dataset()
-    histogram = bh.Histogram(uhi.io.hdf5.read(run["outputs"][name])) if is_histogram else None
-    return Point(fields, history, histogram, warnings)
-
-
-def _table(fields: xr.Dataset) -> pd.DataFrame:
+def _table(point: Point) -> pd.DataFrame:
     """A row for each estimate, bin, rank or kept sample. Other axes become columns."""
-    reducer = fields.attrs["reducer"]
-    leading = fields[LEADING_FIELDS.get(reducer, "value")]
+    form, fields = point.form, point.fields
+    leading = fields[LEADING_FIELDS.get(form, "value")]
     rows = [axis for axis in leading.dims if axis != "end"]
-    if reducer == "keep":
+    if form is Form.RECORDS:
         rows, fields = rows[:1], fields[["values"]]
     columns: dict[str, xr.DataArray] = {}
     for name, field in fields.data_vars.items():
         others = [axis for axis in field.dims if axis not in rows]
-        if reducer == "histogram" and str(name).endswith("edges"):
+        if form is Form.HISTOGRAM and str(name).endswith("edges"):
             prefix = str(name).removesuffix("edges")
             for end, edges in (("low", field[:-1]), ("high", field[1:])):
                 columns[prefix + end] = xr.DataArray(edges.values, dims=prefix + "bin")
-        elif reducer != "histogram" or name in ("counts", "variances"):
+        elif form is not Form.HISTOGRAM or name in ("counts", "variances"):
             for place in np.ndindex(*(field.sizes[axis] for axis in others)):
                 at = dict(zip(others, place, strict=True))
                 label = ", ".join(str(field[axis].values[k]) for axis, k in at.items())
@@ -129,7 +80,7 @@ class Output:
 
     def to_pandas(self) -> pd.DataFrame:
         """A row for each estimate, bin, rank or kept sample; of a sweep, for each point too."""
-        tables = [_table(point.fields) for point in self._points]
+        tables = [_table(point) for point in self._points]
         if not self._swept[0]:
             return tables[0]
         keys = [tuple(swept.values()) for swept in self._swept]
@@ -147,6 +98,7 @@ class Output:
 
     def plot(self, ax: Axes | None = None, log: bool = False) -> Axes:
         """Draws it with matplotlib. `log` puts counts on a log scale."""
+        # matplotlib is slow to import, so it waits until the first plot.
         from . import _plots
 
         return _plots.plot(self.name, self._points, self._swept, ax, log)

@@ -8,14 +8,14 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
-from ._output import Point
+from ._point import Form, Point
 
 MOST_SERIES = 8
 MOST_LABELS = 40
 
 
 def _names(values: xr.DataArray) -> list[str]:
-    """Of each item, row by row."""
+    """Names each item, in row-major order."""
     axes = [values[axis].values for axis in values.dims]
     return [
         ", ".join(str(axis[k]) for axis, k in zip(axes, place, strict=True))
@@ -23,13 +23,14 @@ def _names(values: xr.DataArray) -> list[str]:
     ]
 
 
-def _estimates(fields: xr.Dataset) -> tuple[xr.DataArray, Any, Any]:
+def _estimates(point: Point) -> tuple[xr.DataArray, Any, Any]:
     """The values, and the ends of their intervals."""
-    if fields.attrs["reducer"] == "sensitivity":
+    fields = point.fields
+    if point.form is Form.INDICES:
         total, reach = fields["total"], 2 * fields["total_std_error"]
         return total, (total - reach).values.ravel(), (total + reach).values.ravel()
     values = fields["value"]
-    if "sample" in fields or "interval" not in fields:
+    if point.form is not Form.ESTIMATES:
         return values, values.values.ravel(), values.values.ravel()
     return values, *fields["interval"].values.reshape(-1, 2).T
 
@@ -50,8 +51,9 @@ def _histogram(ax: Axes, fields: xr.Dataset, log: bool, label: str) -> None:
     ax.set(yscale="log" if log else "linear", ylabel="count")
 
 
-def _items(ax: Axes, fields: xr.Dataset) -> None:
-    values, low, high = _estimates(fields)
+def _items(ax: Axes, point: Point) -> None:
+    fields = point.fields
+    values, low, high = _estimates(point)
     places = np.arange(values.size)
     if values.size > MOST_LABELS:
         # A few columns, or a few values of p, are a curve each.
@@ -62,7 +64,7 @@ def _items(ax: Axes, fields: xr.Dataset) -> None:
             ax.fill_between(places[: len(y)], bottom, top, alpha=0.3, color=line.get_color())
         return
     ax.hlines(places, low, high)
-    are_indices = fields.attrs["reducer"] == "sensitivity"
+    are_indices = point.form is Form.INDICES
     ax.plot(values.values.ravel(), places, "o", label="total" if are_indices else "")
     if are_indices:
         ax.errorbar(
@@ -80,7 +82,7 @@ def _sweep(ax: Axes, points: list[Point], swept: list[dict[str, Any]]) -> None:
     *others, last = swept[0]
     curves: dict[str, list[tuple[Any, float, float, float]]] = {}
     for point, settings in zip(points, swept, strict=True):
-        values, low, high = _estimates(point.fields)
+        values, low, high = _estimates(point)
         for k, item in enumerate(_names(values)[:MOST_SERIES]):
             name = " ".join([*(f"{other}={settings[other]}" for other in others), item]).strip()
             curves.setdefault(name, []).append(
@@ -97,15 +99,15 @@ def _sweep(ax: Axes, points: list[Point], swept: list[dict[str, Any]]) -> None:
 
 
 def _draw(ax: Axes, points: list[Point], swept: list[dict[str, Any]], log: bool) -> None:
-    fields, history = points[0].fields, points[0].history
-    if fields.attrs["reducer"] == "histogram":
+    form, fields, history = points[0].form, points[0].fields, points[0].history
+    if form is Form.HISTOGRAM:
         for point, settings in list(zip(points, swept, strict=True))[
             : 1 if "x_edges" in fields else MOST_SERIES
         ]:
             _histogram(
                 ax, point.fields, log, " ".join(f"{name}={x}" for name, x in settings.items())
             )
-    elif fields.attrs["reducer"] == "keep":
+    elif form is Form.RECORDS:
         ax.plot(fields["values"].values.reshape(len(fields["values"]), -1)[:, :MOST_SERIES], ".")
     elif swept[0]:
         _sweep(ax, points, swept)
@@ -114,7 +116,7 @@ def _draw(ax: Axes, points: list[Point], swept: list[dict[str, Any]], log: bool)
         ax.axvline(float(history["null_observed"][0]), color="C1", label="observed")
         ax.set_yscale("log" if log else "linear")
     else:
-        _items(ax, fields)
+        _items(ax, points[0])
 
 
 def plot(

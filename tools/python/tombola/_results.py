@@ -14,7 +14,8 @@ import numpy as np
 import xarray as xr
 
 from ._command import call
-from ._output import Output, read_output
+from ._output import Output
+from ._point import read_point
 
 
 class Results(Mapping[str, Output]):
@@ -38,7 +39,7 @@ class Results(Mapping[str, Output]):
                 swept = [one["set"] for one in json.loads(call("show", "--json", "--", self.path))]
             with xr.open_datatree(path, engine="h5netcdf", driver_kwds={"locking": False}) as tree:
                 for name in runs[0]["outputs"]:
-                    points = [read_output(run, tree[run.name], name) for run in runs]
+                    points = [read_point(run, tree[run.name], name) for run in runs]
                     self._outputs[name] = Output(name, points, swept)
 
     def __getitem__(self, name: str) -> Output:

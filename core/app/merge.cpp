@@ -1,0 +1,99 @@
+#include "core/app/merge.hpp"
+
+#include <algorithm>
+
+#include "core/estimate/archive.hpp"
+#include "core/run/history.hpp"
+#include "core/run/provenance.hpp"
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+using Shards = std::vector<std::pair<std::string, Outcome>>;
+
+/// Also puts them in order.
+void check_complete(Shards& shards) {
+  const auto& [first_file, first] = shards.front();
+  for (const auto& [file, shard] : shards) {
+    std::string why = difference(first, shard);
+    if (why.empty() && shard.state.planned_samples != first.state.planned_samples)
+      why = "samples differs";
+    if (why.empty() && shard.state.shards != first.state.shards) {
+      why = fmt::format("one is of {} and the other of {}", counted(shard.state.shards, "shard"),
+                        first.state.shards);
+    }
+    if (!why.empty())
+      fail({}, "{} is not a shard of the same run as {}: {}", file, first_file, why);
+    if (shard.stopped_by != "samples") {
+      fail({}, "{} (shard {}) is unfinished; run it again with --resume", file, shard.state.shard);
+    }
+  }
+  std::ranges::stable_sort(shards, {}, [](const auto& one) { return one.second.state.shard; });
+  const u64 count = shards.front().second.state.shards;
+  std::vector<std::string> missing;
+  u64 expected = 0;
+  const auto note_missing = [&](u64 until) {
+    if (until > expected)
+      missing.push_back(until == expected + 1 ? std::to_string(expected)
+                                              : fmt::format("{} to {}", expected, until - 1));
+  };
+  for (std::size_t k = 0; k < shards.size(); ++k) {
+    const u64 shard = shards[k].second.state.shard;
+    if (shard < expected)
+      fail({}, "shard {} is repeated: it is in {} and in {}", shard, shards[k - 1].first,
+           shards[k].first);
+    note_missing(shard);
+    expected = shard + 1;
+  }
+  note_missing(count);
+  if (!missing.empty())
+    fail({}, "shard {} of {} is missing (they count from 0)", joined(missing), count);
+}
+
+}  // namespace
+
+Outcome merge_shards(Shards shards) {
+  check_complete(shards);
+  Outcome whole = shards.back().second;
+  State& state = whole.state;
+  std::vector<std::unique_ptr<Estimator>> estimators;
+  std::vector<Accumulator> accumulators;
+  for (const Result& archive : state.reducers)
+    accumulators.push_back(estimators.emplace_back(restored(archive))->accumulator);
+  const Layout layout(accumulators, static_cast<u32>(whole.replicates));
+
+  state.words = std::make_shared<Words>(layout.size());
+  const Words with_partial_block(layout.size());
+  whole.samples = 0;
+  whole.compile_seconds = whole.run_seconds = 0;
+  for (const auto& [file, shard] : shards) {
+    const Words& last = shard.state.final_words ? *shard.state.final_words : *shard.state.words;
+    if (shard.state.words->size() != layout.size() || last.size() != layout.size() ||
+        shard.outputs.size() != estimators.size()) {
+      fail({}, "{} is damaged: its state does not fit its outputs", file);
+    }
+    layout.merge(state.words->all(), shard.state.words->all());
+    layout.merge(with_partial_block.all(), last.all());
+    whole.samples += shard.samples;
+    whole.compile_seconds += shard.compile_seconds;
+    whole.run_seconds += shard.run_seconds;
+  }
+  state.shard = state.first_block = 0;
+  state.shards = 1;
+  state.final_words = nullptr;
+
+  for (std::size_t k = 0; k < estimators.size(); ++k) {
+    Evidence evidence =
+        evidence_of(accumulators[k], layout, k, with_partial_block,
+                    static_cast<Points>(state.points), {0, whole.samples}, state.planned_samples);
+    for (const auto& shard : shards) evidence.shards.push_back(&shard.second.outputs[k]);
+    whole.outputs[k] = estimators[k]->result(evidence);
+  }
+  whole.history =
+      History(shards.front().second.history, whole.samples).with_last(whole.samples, whole.outputs);
+  add_null_distributions(whole.history, shards.front().second.history);
+  return whole;
+}
+
+}  // namespace tombola

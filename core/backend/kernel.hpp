@@ -1,0 +1,27 @@
+// A kernel's source, with all that a backend needs to run it.
+#pragma once
+
+#include "core/accumulate/layout.hpp"
+#include "core/backend/arguments.hpp"
+#include "core/backend/unit.hpp"
+
+namespace tombola {
+
+struct Kernel {
+  Unit unit;
+  KernelArguments arguments;
+  /// For each accumulator, the table that its settings go in.
+  std::vector<std::size_t> settings_tables;
+  Layout layout;
+  /// How many points make a block, on a CPU and on a GPU.
+  u64 cpu_block = 0;
+  u64 gpu_block = 0;
+  /// For each lane.
+  u64 scratch_bytes = 0;
+  /// Where in a GPU's shared memory each histogram's counters would end.
+  std::vector<u64> shared_ends;
+  /// Of one sample, roughly, in additions.
+  double cost = 0;
+};
+
+}  // namespace tombola

@@ -1,0 +1,175 @@
+// The frame around a model: the sampler, the weights, the accumulators, and the size of a block.
+#include "core/codegen/generate.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/codegen/stepping.hpp"
+
+namespace tombola {
+namespace loops {
+namespace {
+
+/// A power of two of steps that costs about `budget`: long enough to make a block's set-up and
+/// flush negligible, and short enough to share out evenly and to stop promptly.
+u64 steps_for(double cost, double budget, double most) {
+  return std::bit_floor(static_cast<u64>(std::clamp(budget / cost, 1.0, most)));
+}
+
+/// The loops of a program under one schedule.
+class Draft {
+ public:
+  Draft(const Program& program, Schedule& schedule)
+      : program_(program),
+        schedule_(schedule),
+        build_(*program.graph),
+        items_(program, schedule, build_) {
+    std::vector<Accumulator> accumulators;
+    for (const Sink& sink : program.sinks) accumulators.push_back(sink.accumulator);
+    kernel().layout = Layout(accumulators, program.replicates);
+    std::optional<Stepping> stepping;
+    if (program.enumerates()) stepping.emplace(*program.graph, items_, build_);
+    if (program.weights) write_weights(*program.weights);
+    for (std::size_t k = 0; k < program.sinks.size(); ++k)
+      write_sink(program.sinks[k], kernel().layout.regions[k]);
+    if (items_.reads_coordinates) write_sampler();
+    if (stepping) stepping->write_step();
+    size_blocks();
+  }
+
+  const Usage& usage() const { return items_.usage; }
+  std::unique_ptr<LoopProgram> finish() { return build_.finish(); }
+
+ private:
+  Kernel& kernel() { return build_.program().kernel; }
+  Expr visit() { return build_.named("visit"); }
+  Expr number(NodeId id) { return build_.as(items_.operand(id, {}, items_.origin()), Rep::f64); }
+
+  void write_weights(const Weights& weights) {
+    const Expr weigh =
+        build_.method(visit(), "weigh", {number(weights.log_weight), number(weights.least)});
+    first_stage_ = schedule_.stage_of(weights.log_weight);
+    Builder::add({&build_.root(), first_stage_}, Builder::effect(weigh, 25));
+  }
+
+  Expr declare_accumulator(const Accumulator& accumulator, const Layout::Region& region) {
+    LoopProgram& loops = build_.program();
+    loops.headers.insert(fmt::format("core/kernel/accumulators/{}.hpp", accumulator.header));
+    Symbol type{"outputs::" + accumulator.name, accumulator.parameters};
+    const auto count = [&](u64 n) { return build_.count(static_cast<i64>(n)); };
+    if (accumulator.shared_counts > 0) {
+      const u64 start = kernel().shared_ends.empty() ? 0 : kernel().shared_ends.back();
+      type.parameters.push_back(std::to_string(start));
+      kernel().shared_ends.push_back(start + accumulator.shared_counts);
+      const Expr words = build_.arithmetic("+", build_.named("words"), count(region.pooled + 1));
+      Builder::add({loops.spill, 0},
+                   Builder::effect(
+                       build_.call({"spill_counts"}, {build_.named("shared"), count(start),
+                                                      count(accumulator.shared_counts), words})));
+    }
+    const Expr settings = build_.new_table();
+    kernel().settings_tables.push_back(std::lround(settings->number));
+    const Expr slots =
+        build_.call({"outputs::slots_in"},
+                    {build_.named("block"), count(region.pooled), count(region.own), settings});
+    return build_.object("output", std::move(type), {slots}, {loops.before, 0}, 0);
+  }
+
+  void write_sink(const Sink& sink, const Layout::Region& region) {
+    if (sink.accumulator.repeats > 0) {
+      std::vector<std::size_t>& tables = kernel().settings_tables;
+      return tables.push_back(tables[tables.size() - sink.accumulator.repeats]);
+    }
+    const Expr output = declare_accumulator(sink.accumulator, region);
+    int stage = std::max(first_stage_, schedule_.stage_of(sink.condition));
+    for (const NodeId argument : sink.arguments)
+      stage = std::max(stage, schedule_.stage_of(argument));
+    const auto [place, site] = items_.loop_over(sink.items, {&build_.root(), stage});
+    std::vector operands{
+        visit(), items_.flat(place, sink.items),
+        build_.as(items_.operand(sink.condition, sink.items, place), Rep::boolean)};
+    for (const NodeId argument : sink.arguments) {
+      operands.push_back(build_.as(items_.operand(argument, sink.items, place),
+                                   sink.accumulator.takes_booleans ? Rep::boolean : Rep::f64));
+    }
+    Builder::add(site,
+                 Builder::effect(build_.method(output, "add", operands), sink.accumulator.cost));
+    build_.root().ending.push_back(
+        Builder::effect(build_.method(output, "finish_sample", {visit()})));
+    Builder::add({build_.program().after, 0}, Builder::effect(build_.method(output, "flush")));
+  }
+
+  /// What gives the coordinates of the samples in flight.
+  Expr coordinates() {
+    const Prepared& sampler = *program_.sampler;
+    const Expr block = build_.named("block");
+    if (program_.role == Role::pilot) {
+      return build_.call({"RandomCoordinates"},
+                         {build_.of_block("seed"), build_.named("pilot_streams"),
+                          build_.method(visit(), "sample")});
+    }
+    if (sampler.setup.fast.type.empty() ||
+        (schedule_.shares_samples && program_.points != Points::random)) {
+      const std::vector place{build_.named("p"), build_.named("d", Rep::counter)};
+      const Expr coordinate = build_.call_plugin(sampler, sampler.scope + "::coordinate", place);
+      return build_.call({"ScalarCoordinates"},
+                         {block, visit(), build_.closure(place, coordinate)});
+    }
+    build_.program().headers.insert(sampler.header);
+    const Expr walker =
+        build_.object("sampler", {sampler.implementation}, {build_.state(sampler), block},
+                      {build_.program().before, 0}, 0);
+    return build_.method(walker, "next", {visit()});
+  }
+
+  void write_sampler() {
+    const Statement point{
+        .kind = Statement::Kind::variable, .target = build_.named("point"), .value = coordinates()};
+    std::vector<Statement>& first = build_.root().stages[-1].statements;
+    first.insert(first.begin(), point);
+  }
+
+  void size_blocks() {
+    LoopProgram& loops = build_.program();
+    const bool enumerates = program_.enumerates();
+    const double cost = kernel().cost = build_.root().cost() + (enumerates ? 20 : 0);
+    loops.cpu_steps = steps_for(cost, 0x1p20, enumerates ? 4096 : 1024);
+    loops.gpu_steps = enumerates ? steps_for(cost, 0x1p21, 4096) : steps_for(cost, 0x1p17, 256);
+    if (program_.role != Role::run) {
+      loops.cpu_steps = std::min<u64>(loops.cpu_steps, 16);
+      loops.gpu_steps = 1;
+    }
+    loops.order = enumerates ? Order::in_runs
+                             : (schedule_.shares_samples ? Order::shared : Order::side_by_side);
+    kernel().cpu_block = loops.cpu_steps * cpu_lanes;
+    kernel().gpu_block = loops.gpu_steps * (schedule_.shares_samples ? 1 : 32);
+    kernel().unit.light = cost < 1000 && loops.stack_bytes == 0;
+    kernel().unit.runs_briefly = program_.role != Role::run;
+  }
+
+  const Program& program_;
+  Schedule& schedule_;
+  Builder build_;
+  Items items_;
+  int first_stage_ = 0;
+};
+
+}  // namespace
+}  // namespace loops
+
+std::unique_ptr<loops::LoopProgram> make_loops(const Program& program) {
+  loops::Schedule schedule(*program.graph);
+  std::optional<loops::Draft> draft;
+  do {
+    draft.emplace(program, schedule);
+  } while (schedule.improve(draft->usage()));
+  const bool has_long_loop = draft->usage().has_long_loop;
+  std::unique_ptr<loops::LoopProgram> alone = draft->finish();
+  // Threads that share a sample would each hold a copy of every array, so these must be small.
+  if (!has_long_loop || alone->kernel.scratch_bytes > 0 || program.enumerates()) return alone;
+  schedule.shares_samples = true;
+  draft.emplace(program, schedule);
+  return schedule.improve(draft->usage()) ? std::move(alone) : draft->finish();
+}
+
+}  // namespace tombola

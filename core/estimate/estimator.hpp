@@ -1,0 +1,76 @@
+// The host's side of an output: it chooses an accumulator, sets it up from the pilot, and turns its
+// words into a result.
+#pragma once
+
+#include <array>
+
+#include "core/estimate/evidence.hpp"
+
+namespace tombola {
+
+class Archive;
+
+/// For each variable and item, the pilot's values in the samples where the condition held and every
+/// variable was finite. If it never held, those from any sample.
+using PilotValues = std::vector<std::vector<std::vector<double>>>;
+
+/// What every estimator is told of its output.
+struct Subject {
+  std::string name;
+  /// The reducer that the user called.
+  std::string kind;
+  /// Of what it reduces.
+  Shape shape;
+  std::array<Labels, 2> labels;
+  Points points = Points::random;
+  /// Whether cases have unequal probabilities.
+  bool weighted = false;
+};
+
+class Estimator : public Subject {
+ public:
+  explicit Estimator(Subject subject) : Subject(std::move(subject)) {}
+  Estimator(const Estimator&) = delete;
+  Estimator& operator=(const Estimator&) = delete;
+  virtual ~Estimator() = default;
+
+  /// Sets `settings` from the pilot's values of the variables that the output names for it.
+  virtual void calibrate(const PilotValues& /*pilot*/) {}
+  /// Lists the members that `result` needs.
+  virtual void exchange(Archive& archive);
+  /// With the fields that every output has.
+  Result result(const Evidence& evidence) const;
+
+  Accumulator accumulator;
+  /// What the kernel's accumulator is given before a run.
+  std::vector<double> settings;
+  bool has_error_bar = false;
+  /// The items that no input can change, ascending.
+  std::vector<u64> constant_items;
+
+ protected:
+  virtual void estimate(const Evidence& evidence, Result& result) const = 0;
+  /// Adds a warning for each doubt. `result` does so for the estimates that a result holds.
+  void warn_of(const std::vector<Estimate>& estimates, Result& result) const;
+  /// What to call estimate `k` of `count` in a warning.
+  virtual std::string estimate_name(std::size_t k, std::size_t count) const;
+  /// How many samples an item used.
+  virtual u64 used(const Evidence& evidence, i64 item) const;
+
+  i64 item_count() const { return shape.size(); }
+  Tallied each_item() const { return {item_count(), weighted}; }
+  Dimensions item_dimensions() const;
+  bool is_constant(i64 item) const;
+
+ private:
+  /// Where the tally's items are not the results', the one with the most invalid samples.
+  i64 tally_item(const Evidence& evidence, i64 item) const;
+};
+
+/// An item's labels or positions, as in "steel" or "2, 0"; empty for a single value.
+std::string place_name(Shape shape, const std::array<Labels, 2>& labels, i64 item);
+
+/// The dimensions of an array of this shape; `prefix` keeps those of different arrays apart.
+Dimensions dimensions_of(Shape shape, const std::string& prefix = "");
+
+}  // namespace tombola

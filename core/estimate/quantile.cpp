@@ -1,0 +1,224 @@
+// quantile, shortfall and shortest_interval.
+#include "core/kernel/accumulators/quantile.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/estimate/archive.hpp"
+#include "core/estimate/binned.hpp"
+#include "core/estimate/error_bars.hpp"
+#include "core/estimate/estimators.hpp"
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+/// One item's bins, pooled and for each replicate.
+struct Distributions {
+  Binned pooled;
+  std::vector<Binned> replicates;
+  std::vector<u64> used;
+  u64 total_used;
+};
+
+/// With fewer samples beyond them, a quantile and a shortfall get a warning.
+constexpr double fewest_beyond_quantile = 5;
+constexpr double fewest_beyond_shortfall = 30;
+
+/// Adds the error of knowing only that the value lies within a range of this width.
+Estimate with_binning(Estimate estimate, double width) {
+  estimate.binning_error = width / std::sqrt(12.0);
+  estimate.std_error = std::hypot(estimate.std_error, estimate.binning_error);
+  return estimate;
+}
+
+/// The error is found for the share of the probability below the quantile, which is a mean, and
+/// carried over through the distribution. That holds whatever its shape, and however few points
+/// one replicate has in the tail.
+Estimate quantile_of(const Evidence& evidence, const Distributions& d, double p) {
+  const Binned::Place place = d.pooled.quantile(p);
+  if (const std::optional<Estimate> plain = plain_estimate(evidence, place.value)) {
+    if (plain->std_error != 0) return *plain;
+    return with_binning({place.value, 0, place.low, place.high}, place.high - place.low);
+  }
+  const auto n = static_cast<double>(d.total_used);
+  const auto count = static_cast<double>(d.replicates.size());
+  const double t = student_t(count > 0 ? count - 1 : HUGE_VAL);
+  double reach = (t * std::sqrt(n * p * (1 - p)) + 0.5) / n;
+  if (count > 0) {
+    std::vector<long double> shares;
+    for (std::size_t r = 0; r < d.replicates.size(); ++r) {
+      shares.push_back(
+          (d.replicates[r].share_below(place.value) - d.pooled.share_below(place.value)) *
+          d.used[r] / n);
+    }
+    // As for any count, replicates may agree while each is off by part of a sample.
+    reach = t * std::max(error_of_shares(shares), std::sqrt(count) / (4 * n));
+  }
+  const Binned::Place low = d.pooled.quantile(p - reach);
+  const Binned::Place high = d.pooled.quantile(p + reach);
+  const double error = (high.value - low.value) / (2 * t);
+  const bool is_atom = low.low == high.high;
+  const double beyond = std::min(p, 1 - p) * n;
+  Estimate estimate{place.value, error, low.low, high.high, beyond >= 20 && (error > 0 || is_atom)};
+  if (beyond < fewest_beyond_quantile || std::isnan(error)) estimate.doubt = Doubt::few_samples;
+  return with_binning(estimate, place.high - place.low);
+}
+
+/// q + E[max(x - q, 0)]/(1 - p), which splits an atom at q, and to first order has no error from q.
+Estimate shortfall_of(const Evidence& evidence, const Distributions& d, double p) {
+  const double q = d.pooled.quantile(p).value;
+  const Binned::Excess excess = d.pooled.excess(q);
+  const auto value = static_cast<double>(q + excess.mean / (1 - p));
+  const auto n = static_cast<long double>(d.total_used);
+  std::optional<Estimate> found = plain_estimate(evidence, value);
+  if (!found) {
+    std::vector<long double> shares;
+    for (std::size_t r = 0; r < d.replicates.size(); ++r)
+      shares.push_back((d.replicates[r].excess(q).mean - excess.mean) * d.used[r] / n);
+    const long double spread = std::max(excess.square - excess.mean * excess.mean, 0.0L);
+    const double error =
+        shares.empty() ? static_cast<double>(std::sqrt(spread / (n - 1))) : error_of_shares(shares);
+    const bool has_tail = (1 - p) * n >= 2;
+    found = with_error(evidence, value, has_tail ? error / (1 - p) : NAN, d.total_used);
+    found->trusted = found->trusted && (1 - p) * n >= 100;
+    found->doubt =
+        (1 - p) * n < fewest_beyond_shortfall
+            ? Doubt::few_samples
+            : doubt_from_moments(d.pooled.upper_moments(d.total_used), TailWeight::medium);
+  }
+  const auto binning = static_cast<double>(excess.binning / (1 - p));
+  found->low -= binning;
+  found->high += binning;
+  return with_binning(*found, 2 * binning);
+}
+
+class Quantile : public Estimator {
+ public:
+  // An octave takes 20 KB for each item and replicate.
+  Quantile(Subject subject, Value p)
+      : Estimator(std::move(subject)), p_(std::move(p)), octaves_(item_count() <= 8 ? 64 : 24) {
+    accumulator = quantile_accumulator(each_item(), octaves_);
+    has_error_bar = kind != "shortest_interval";
+  }
+
+  void calibrate(const PilotValues& pilot) override {
+    settings.clear();
+    atoms_.clear();
+    atom_starts_ = {0};
+    for (std::vector<double> sorted : pilot[0]) {
+      std::ranges::sort(sorted);
+      for (auto at = sorted.begin(); (at = std::adjacent_find(at, sorted.end())) != sorted.end();) {
+        atoms_.push_back(*at);
+        at = std::upper_bound(at, sorted.end(), *at);
+      }
+      atom_starts_.push_back(atoms_.size());
+      const double centre = sorted.empty() ? 0 : sorted[sorted.size() / 2];
+      settings.insert(settings.end(), {centre, 1 / scale_of(sorted, centre)});
+    }
+  }
+
+ private:
+  void exchange(Archive& archive) override {
+    Estimator::exchange(archive);
+    archive("p", p_.items);
+    archive("p", p_.shape);
+    archive("octaves", octaves_);
+    archive("atoms", atoms_);
+    archive("atom_starts", atom_starts_);
+  }
+
+  std::string estimate_name(std::size_t k, std::size_t count) const override {
+    const std::string item = Estimator::estimate_name(k, count);
+    if (p_.shape.rank == 0) return item;
+    return fmt::format("{}{}p = {}", item, item.empty() ? "" : ", ",
+                       number_text(p_.items[k % p_.items.size()]));
+  }
+
+  int width() const { return weighted ? outputs::mass_words : 1; }
+
+  /// A power of two well under the interquartile range. Where an atom makes that zero, accuracy is
+  /// owed relative to the distance alone, so some of the octaves go below the distances seen.
+  double scale_of(const std::vector<double>& sorted, double centre) const {
+    std::vector<double> distances;
+    for (const double x : sorted) {
+      if (x != centre) distances.push_back(std::fabs(x - centre));
+    }
+    std::ranges::sort(distances);
+    const int spare = static_cast<int>(octaves_) / (octaves_ > 32 ? 2 : 3);
+    if (distances.empty())
+      return std::ldexp(centre == 0 ? 1 : std::min(std::exp2(std::logb(centre)), 0x1p900), -spare);
+    const bool has_atom = 5 * distances.size() < 3 * sorted.size();
+    const int exponent = std::ilogb(distances[distances.size() / 20]) - (has_atom ? spare / 2 : 0);
+    // Whole numbers within 1,000 of the centre must each have a bin of their own.
+    const bool whole = std::ranges::all_of(sorted, [](double x) { return x == std::floor(x); });
+    const bool narrow = whole && distances.back() < 1000;
+    return std::ldexp(1.0, std::clamp(exponent, -1000, narrow ? 4 : 900));
+  }
+
+  Distributions distributions_of(const Evidence& evidence, i64 item) const {
+    const Binning binning{
+        octaves_, evidence.pooled + 2 * item * outputs::quantile_bins(octaves_),
+        std::span(atoms_).subspan(atom_starts_.at(item),
+                                  atom_starts_.at(item + 1) - atom_starts_[item])};
+    std::vector<const u64*> bins;
+    for (std::size_t r = 0; r < evidence.own.size(); ++r)
+      bins.push_back(evidence.rest(r) + item * outputs::quantile_bins(octaves_) * width());
+    Distributions d{
+        Binned(binning, bins, width()), {}, {}, evidence.count(item, outputs::used_count)};
+    for (std::size_t r = 0; r < bins.size() && evidence.has_replicates() && has_error_bar; ++r) {
+      d.replicates.emplace_back(binning, std::vector{bins[r]}, width());
+      d.used.push_back(evidence.count(item, outputs::used_count, r));
+    }
+    return d;
+  }
+
+  void estimate(const Evidence& evidence, Result& result) const override {
+    std::vector<Estimate> estimates;
+    std::vector<double> ends;
+    for (i64 item = 0; item < item_count(); ++item) {
+      const Distributions d = distributions_of(evidence, item);
+      for (const double p : p_.items) {
+        if (has_error_bar) {
+          estimates.push_back(kind == "quantile" ? quantile_of(evidence, d, p)
+                                                 : shortfall_of(evidence, d, p));
+        } else {
+          const auto [low, high] = evidence.partial ? std::pair<double, double>(NAN, NAN)
+                                                    : d.pooled.shortest_interval(p);
+          ends.insert(ends.end(), {low, high});
+          estimates.push_back({high - low, NAN, NAN, NAN});
+          const double outside = (1 - p) * static_cast<double>(d.total_used);
+          if (outside < fewest_beyond_quantile && evidence.points != Points::cases)
+            estimates.back().doubt = Doubt::few_samples;
+        }
+        Estimate& found = estimates.back();
+        if (is_constant(item)) found.doubt = Doubt::none;
+        if (std::isnan(found.value))
+          found.doubt = d.pooled.empty() ? Doubt::no_samples : Doubt::out_of_range;
+      }
+    }
+    const Dimensions of_p = p_.shape.rank == 0 ? Dimensions() : Dimensions{{"p", p_.items.size()}};
+    const Dimensions dimensions = of_p.empty() ? item_dimensions() : item_dimensions() + of_p[0];
+    if (has_error_bar) {
+      result.add_estimates(dimensions, std::move(estimates));
+    } else {
+      result.add("value", dimensions + Dimension{"end", 2}, std::move(ends));
+      warn_of(estimates, result);
+    }
+    result.add("p", of_p, p_.items);
+  }
+
+  Value p_;
+  u64 octaves_;
+  /// Each item's atoms, and where they start among them all.
+  std::vector<double> atoms_;
+  std::vector<u64> atom_starts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Estimator> quantile_estimator(Subject subject, Value p) {
+  return std::make_unique<Quantile>(std::move(subject), std::move(p));
+}
+
+}  // namespace tombola

@@ -1,0 +1,78 @@
+#include "core/formats/run_summary.hpp"
+
+#include "core/formats/numbers.hpp"
+#include "core/kernel/setup.hpp"
+#include "core/support/error.hpp"
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+std::string sampling_text(const Outcome& outcome) {
+  if (outcome.cases == outcome.samples && outcome.cases > 0)
+    return fmt::format("exact, over all {}", counted(outcome.cases, "case"));
+  if (outcome.cases > 0)
+    return fmt::format("{} of {}", with_commas(outcome.samples), counted(outcome.cases, "case"));
+  return fmt::format(
+      "{} from {}{}, seed {}", counted(outcome.samples, "sample"), printable(outcome.sampler),
+      outcome.replicates > 1 ? fmt::format(" in {} replicates", outcome.replicates) : "",
+      outcome.seed);
+}
+
+}  // namespace
+
+std::string run_text(const Outcome& outcome) {
+  return fmt::format("{}; {} on {}", sampling_text(outcome), duration_text(outcome.run_seconds),
+                     printable(outcome.device));
+}
+
+std::string swept_text(const Outcome& outcome) {
+  std::vector<std::string> set;
+  for (const auto& [name, value] : outcome.set)
+    set.push_back(printable(fmt::format("{} = {}", name, value)));
+  return joined(set);
+}
+
+std::vector<std::string> caveats(const Outcome& outcome) {
+  std::vector<std::string> notes;
+  if (outcome.state.shards > 1) {
+    notes.push_back(fmt::format("This is shard {}/{}; join them all with tombola merge.",
+                                outcome.state.shard, outcome.state.shards));
+  }
+  if (outcome.stopped_by == "running")
+    notes.emplace_back("This is a checkpoint of a run that had not finished.");
+  if (outcome.stopped_by == "signal")
+    notes.emplace_back("The run was interrupted; --resume continues it.");
+  if (outcome.stopped_by == "time") notes.emplace_back("The run stopped at its time limit.");
+  if (outcome.stopped_by == "error") notes.emplace_back("The run stopped at its error target.");
+  if (outcome.samples < outcome.cases) {
+    notes.emplace_back(
+        "Partial: part of an ordered space is no sample of it, so there are only counts and the "
+        "best so far.");
+  }
+  const auto points = static_cast<Points>(outcome.state.points);
+  if (points == Points::fixed || (points == Points::scrambled && outcome.replicates == 1)) {
+    notes.emplace_back("One replicate of quasi-random points has no error bars.");
+  }
+  for (const TableRows& table : outcome.provenance.tables) {
+    if (table.dropped > 0)
+      notes.push_back(
+          fmt::format("{}: {} for missing values.", printable(table.file), rows_text(table)));
+  }
+  return notes;
+}
+
+std::vector<std::string> output_warnings(const Outcome& outcome) {
+  std::vector<std::string> warnings;
+  for (const Result& result : outcome.outputs) {
+    for (const std::string& text : result.named_warnings())
+      warnings.push_back(fmt::format("warning: {}", text));
+  }
+  return warnings;
+}
+
+std::string rows_text(const TableRows& table) {
+  return fmt::format("{} read, {} dropped", counted(table.read, "row"), with_commas(table.dropped));
+}
+
+}  // namespace tombola

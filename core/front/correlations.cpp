@@ -1,0 +1,87 @@
+#include "core/front/correlations.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/support/algebra.hpp"
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+std::size_t input_named(const Experiment& experiment, const Named& name) {
+  std::vector<std::string> names;
+  for (const Entry& input : experiment.inputs) names.push_back(input.name);
+  const auto found = std::ranges::find(names, name.name);
+  if (found == names.end()) {
+    fail(name.position, "'{}' is not an input{}", printable(name.name),
+         suggestion(name.name, names, "inputs"));
+  }
+  return found - names.begin();
+}
+
+}  // namespace
+
+Correlations::Correlations(Planning& planning) : planning_(&planning), plan_(planning.plan) {
+  std::set<std::size_t> named;
+  for (const Correlation& correlation : plan_->experiment.correlations) {
+    if (plan_->enumerates())
+      fail(correlation.first.position, "correlated inputs cannot be enumerated");
+    named.insert(input_named(plan_->experiment, correlation.first));
+    named.insert(input_named(plan_->experiment, correlation.second));
+  }
+  correlated_.assign(named.begin(), named.end());
+}
+
+std::map<std::string, std::set<std::string>> Correlations::reads() const {
+  std::set<std::string> names;
+  for (const Correlation& correlation : plan_->experiment.correlations)
+    collect_names(correlation.rho, names);
+  std::map<std::string, std::set<std::string>> reads;
+  for (const std::size_t index : correlated_) reads[plan_->experiment.inputs[index].name] = names;
+  return reads;
+}
+
+bool Correlations::includes(std::size_t index) const {
+  return std::ranges::count(correlated_, index) > 0;
+}
+
+NodeId Correlations::coordinate(std::size_t index,
+                                const std::function<NodeId(std::size_t)>& independent) {
+  Graph& graph = plan_->graph;
+  const auto n = static_cast<i64>(correlated_.size());
+  const auto place = [&](std::size_t input) {
+    return std::ranges::find(correlated_, input) - correlated_.begin();
+  };
+  if (!copula_) {
+    Value matrix{Shape::matrix(n, n), std::vector<double>(n * n, NAN)};
+    for (const Correlation& one : plan_->experiment.correlations) {
+      const i64 i = place(input_named(plan_->experiment, one.first));
+      const i64 j = place(input_named(plan_->experiment, one.second));
+      const Term rho = planning_->lowering->constant(one.rho, "a correlation");
+      const double r =
+          graph[rho.node].shape.rank == 0 && !rho.is_text() ? graph[rho.node].value->items[0] : NAN;
+      if (!(std::fabs(r) <= 1))
+        fail(one.rho.position, "a correlation must be a number from -1 to 1");
+      if (i == j) fail(one.second.position, "an input cannot be correlated with itself");
+      if (!std::isnan(matrix.items[i * n + j]))
+        fail(one.first.position, "this pair is given twice");
+      matrix.items[i * n + j] = matrix.items[j * n + i] = r;
+    }
+    for (i64 at = 0; at < n * n; ++at) {
+      if (std::isnan(matrix.items[at])) matrix.items[at] = at % (n + 1) == 0 ? 1 : 0;
+    }
+    const NodeId factor =
+        graph.data(covariance_factor(matrix, Factoring::triangular, "the matrix of correlations",
+                                     plan_->experiment.correlations[0].first.position));
+    const Graph::DoublePrecision in_double(graph);
+    std::vector<NodeId> normals;
+    for (const std::size_t input : correlated_)
+      normals.push_back(graph.map(Fn::norminv, {independent(input)}));
+    const NodeId u = graph.map(Fn::normcdf, {graph.product(factor, graph.stack(normals))});
+    copula_ = graph.map(Fn::minimum, {u, graph.literal(largest_below_one)});
+  }
+  return graph.gather(*copula_, graph.literal(static_cast<double>(place(index))));
+}
+
+}  // namespace tombola

@@ -1,0 +1,260 @@
+#include "core/front/distribution.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+constexpr double most_draws = 1 << 24;
+
+std::vector<std::string> added_parameters(const Plugin& plugin) {
+  if (plugin.can_truncate()) return {"size", "min", "max"};
+  return {"size"};
+}
+
+}  // namespace
+
+Distribution::Distribution(Planning& planning, const Plugin& plugin, const Formula& call)
+    : planning_(&planning),
+      call_(planning, plugin, call, added_parameters(plugin)),
+      shape_(planning.graph()[call_.spread().node].shape) {
+  if (plugin.can_truncate()) truncate();
+  if (const Formula* const size = call_.arguments().find("size")) {
+    const Shape asked =
+        Shape::vector(planning.lowering->whole_number(*size, "size", 1, most_draws));
+    if (broadcast_shape(asked, shape_) != asked) {
+      fail(size->position, "size is {}, but the arguments make {}", asked.rows, shape_.described());
+    }
+    shape_ = asked;
+  }
+}
+
+void Distribution::truncate() {
+  const Formula* const least = call_.arguments().find("min");
+  const Formula* const greatest = call_.arguments().find("max");
+  if (least == nullptr && greatest == nullptr) return;
+  Graph& graph = planning_->graph();
+  const auto bound = [&](const Formula* given, double otherwise) {
+    if (given == nullptr) return graph.literal(otherwise);
+    planning_->lowering->numbers(*given);
+    const NodeId node = planning_->lowering->whole_array(*given, "a bound").node;
+    const std::optional<Shape> both = broadcast_shape(shape_, graph[node].shape);
+    if (!both) {
+      fail(given->position, "the shapes do not fit: {} and {}", shape_.described(),
+           graph[node].shape.described());
+    }
+    shape_ = *both;
+    return node;
+  };
+  Truncation t{.low = bound(least, -HUGE_VAL), .high = bound(greatest, HUGE_VAL)};
+  const Graph::DoublePrecision in_double(graph);
+  const NodeId below_low = least != nullptr ? plain("cdf", t.low) : graph.literal(0);
+  const NodeId below_high = greatest != nullptr ? plain("cdf", t.high) : graph.literal(1);
+  const NodeId above_low = least != nullptr ? plain("survival", t.low) : graph.literal(1);
+  const NodeId above_high = greatest != nullptr ? plain("survival", t.high) : graph.literal(0);
+  t.upper = graph.map(Fn::less, {graph.literal(0.5), below_low});
+  t.outside = graph.map(Fn::where, {t.upper, above_high, below_low});
+  t.mass =
+      graph.map(Fn::subtract, {graph.map(Fn::where, {t.upper, above_low, below_high}), t.outside});
+  // Measured from below, a small share of the upper tail is mostly rounding.
+  const Plugin& plugin = call_.plugin();
+  const bool knows_upper_tail = plugin.has("survival") && plugin.has("upper_quantile");
+  const NodeId least_mass =
+      knows_upper_tail ? graph.literal(0)
+                       : graph.map(Fn::where, {t.upper, graph.literal(0x1p-32), graph.literal(0)});
+  NodeId possible = graph.map(Fn::less, {least_mass, t.mass});
+  if (plugin.has("log_tail")) {
+    // Shares of so small a mass would underflow, so there the tails are handled as logarithms.
+    t.far = graph.map(
+        Fn::logical_and,
+        {graph.map(Fn::less, {graph.map(Fn::add, {t.outside, t.mass}), graph.literal(1e-200)}),
+         graph.map(Fn::less, {t.low, t.high})});
+    const SharedValue& known = graph[*t.far].value;
+    if (known && std::ranges::count(known->items, 1.0) == 0) t.far.reset();
+  }
+  if (t.far) {
+    t.log_inner = log_tail(graph.map(Fn::where, {t.upper, t.low, t.high}), t.upper);
+    const NodeId log_outer = log_tail(graph.map(Fn::where, {t.upper, t.high, t.low}), t.upper);
+    t.outer_share = graph.map(Fn::exp, {graph.map(Fn::subtract, {log_outer, t.log_inner})});
+    possible = graph.map(
+        Fn::where, {*t.far, graph.map(Fn::less, {t.outer_share, graph.literal(1)}), possible});
+  }
+  if (graph[possible].constant()) {
+    const Position& position = (least != nullptr ? least : greatest)->position;
+    call_.require(
+        possible, position,
+        fmt::format("{} has no probability between this min and max, or too little to measure{}",
+                    plugin.name,
+                    knows_upper_tail ? "" : " without survival and upper_quantile in its plugin"));
+    // The mass is a difference of two probabilities, or comes from the logarithm of one.
+    NodeId coarse =
+        graph.map(Fn::less, {t.mass, graph.map(Fn::multiply, {t.outside, graph.literal(0x1p-32)})});
+    if (t.far)
+      coarse = graph.map(
+          Fn::where, {*t.far, graph.map(Fn::less, {t.log_inner, graph.literal(-0x1p32)}), coarse});
+    if (graph[coarse].constant() && std::ranges::count(graph[coarse].value->items, 1.0) > 0) {
+      planning_->plan->warn(
+          position, fmt::format("this is so small a part of {} that its draws have fewer than six "
+                                "correct digits; use a distribution of that part alone",
+                                plugin.name));
+    }
+  } else {
+    t.mass = graph.map(Fn::where, {possible, t.mass, graph.literal(NAN)});
+    if (t.far) t.outer_share = graph.map(Fn::where, {possible, t.outer_share, graph.literal(NAN)});
+  }
+  truncation_ = t;
+}
+
+bool Distribution::is_constant() const {
+  return call_.is_constant() && (!truncation_ || planning_->graph()[truncation_->mass].constant());
+}
+
+NodeId Distribution::plain(const std::string& name, NodeId x) {
+  Graph& graph = planning_->graph();
+  const Plugin& plugin = call_.plugin();
+  if (const std::string* const text = plugin.formula(name)) {
+    return call_.formula(*text, {{name == "quantile" ? "u"
+                                  : name == "cdf"    ? "x"
+                                                     : "drawn",
+                                  {x}}})
+        .node;
+  }
+  if (name == "survival" && !plugin.has(name))
+    return graph.map(Fn::subtract, {graph.literal(1), plain("cdf", x)});
+  if (name == "upper_quantile" && !plugin.has(name))
+    return plain("quantile", graph.map(Fn::subtract, {graph.literal(1), x}));
+  return call_.invoke(name, {x});
+}
+
+NodeId Distribution::log_tail(NodeId x, NodeId upper) {
+  return call_.invoke("log_tail", {x, upper});
+}
+
+NodeId Distribution::quantile(NodeId u, bool upper) {
+  Graph& graph = planning_->graph();
+  const Plugin& plugin = call_.plugin();
+  const std::string* const condition = plugin.formula("tabled_if");
+  const auto is_in_cpp = [&](const std::string& name) { return plugin.formula(name) == nullptr; };
+  const bool tabled = condition != nullptr && call_.is_constant() && is_in_cpp("quantile") &&
+                      is_in_cpp(plugin.has_trait("discrete") ? "cdf" : "upper_quantile") &&
+                      graph[call_.formula(*condition).node].value->items == std::vector{1.0};
+  return tabled ? call_.invoke_as_draw(u, upper) : plain(upper ? "upper_quantile" : "quantile", u);
+}
+
+NodeId Distribution::drawn(NodeId u) {
+  Graph& graph = planning_->graph();
+  const Graph::DoublePrecision in_double(graph);
+  if (!truncation_) return call_.checked(quantile(u, false));
+  const Truncation& t = *truncation_;
+  const NodeId share =
+      graph.map(Fn::where, {t.upper, graph.map(Fn::subtract, {graph.literal(1), u}), u});
+  const NodeId tail = graph.map(
+      Fn::minimum, {graph.map(Fn::add, {t.outside, graph.map(Fn::multiply, {share, t.mass})}),
+                    graph.literal(largest_below_one)});
+  // A quantile may take a table, which is worth making only for a side that is used.
+  NodeId x = -1;
+  if (const SharedValue& upper = graph[t.upper].value; upper && upper->items.size() == 1) {
+    x = quantile(tail, upper->items[0] != 0);
+  } else {
+    const NodeId from_below = graph.branch(graph.map(Fn::logical_not, {t.upper}),
+                                           quantile(tail, false), graph.literal(0));
+    x = graph.branch(t.upper, quantile(tail, true), from_below);
+  }
+  if (t.far) {
+    const NodeId inside = graph.map(Fn::subtract, {graph.literal(1), t.outer_share});
+    const NodeId of_tail =
+        graph.map(Fn::add, {t.outer_share, graph.map(Fn::multiply, {share, inside})});
+    const NodeId logarithm = graph.map(Fn::add, {t.log_inner, graph.map(Fn::log, {of_tail})});
+    x = graph.branch(*t.far, call_.invoke("from_log_tail", {logarithm, t.upper}), x);
+  }
+  return call_.checked(graph.map(Fn::clip, {x, t.low, t.high}));
+}
+
+Term Distribution::value(NodeId drawn) const {
+  Graph& graph = planning_->graph();
+  const std::string* const text = call_.plugin().formula("value");
+  Term term = text != nullptr ? call_.formula(*text, {{"drawn", {drawn}}}) : Term{drawn};
+  if (!call_.plugin().has_trait("discrete")) term.node = graph.narrow(term.node);
+  if (graph[call_.spread().node].shape == graph[term.node].shape) term.axes = call_.spread().axes;
+  return term;
+}
+
+NodeId Distribution::cdf(NodeId x) {
+  Graph& graph = planning_->graph();
+  const Graph::DoublePrecision in_double(graph);
+  if (!call_.plugin().has("cdf")) fail(call_.position(), "{} has no cdf", call_.plugin().name);
+  if (!truncation_) return call_.checked(plain("cdf", x));
+  const Truncation& t = *truncation_;
+  const NodeId inside = graph.map(Fn::clip, {x, t.low, t.high});
+  const NodeId tail =
+      graph.map(Fn::where, {t.upper, plain("survival", inside), plain("cdf", inside)});
+  NodeId share = graph.map(Fn::divide, {graph.map(Fn::subtract, {tail, t.outside}), t.mass});
+  if (t.far) {
+    const NodeId of_tail =
+        graph.map(Fn::exp, {graph.map(Fn::subtract, {log_tail(inside, t.upper), t.log_inner})});
+    share = graph.branch(
+        *t.far,
+        graph.map(Fn::divide, {graph.map(Fn::subtract, {of_tail, t.outer_share}),
+                               graph.map(Fn::subtract, {graph.literal(1), t.outer_share})}),
+        share);
+  }
+  return call_.checked(
+      graph.map(Fn::where, {t.upper, graph.map(Fn::subtract, {graph.literal(1), share}), share}));
+}
+
+std::optional<NodeId> Distribution::log_probability(NodeId drawn) {
+  if (!call_.plugin().has("logprob")) return std::nullopt;
+  const Graph::DoublePrecision in_double(planning_->graph());
+  return planning_->graph().broadcast(call_.checked(plain("logprob", drawn)), shape_);
+}
+
+std::optional<std::pair<NodeId, NodeId>> Distribution::support() const {
+  const Plugin& plugin = call_.plugin();
+  if (plugin.formula("low") == nullptr) return std::nullopt;
+  Graph& graph = planning_->graph();
+  const NodeId low = call_.formula(*plugin.formula("low")).node;
+  const NodeId high = call_.formula(*plugin.formula("high")).node;
+  if (!graph[low].constant() || !graph[high].constant()) return std::nullopt;
+  return std::pair(graph.broadcast(low, shape_), graph.broadcast(high, shape_));
+}
+
+Term call_distribution_function(Planning& planning, const Formula& call) {
+  Graph& graph = planning.graph();
+  const bool inverse = call.is_call("icdf");
+  const Arguments arguments(call, inverse ? "D, u" : "D, x");
+  const Formula& named = arguments["D"];
+  const Plugin* const plugin =
+      named.kind == Formula::Kind::call ? planning.plan->registry->find(named.text) : nullptr;
+  if (plugin == nullptr || plugin->kind != Plugin::Kind::input ||
+      plugin->from != Plugin::From::coordinate) {
+    fail(named.position, "{} takes a scalar distribution first, as in {}(normal(0, 1), 0.9){}",
+         call.text, call.text,
+         plugin == nullptr
+             ? suggestion(named.text, planning.plan->registry->names(Plugin::Kind::input))
+             : "");
+  }
+  Distribution distribution(planning, *plugin, named);
+  const Term x = planning.lowering->numbers(arguments[inverse ? "u" : "x"]);
+  if (!broadcast_shape(distribution.shape(), graph[x.node].shape)) {
+    fail(call.position, "the shapes do not fit: {} and {}", distribution.shape().described(),
+         graph[x.node].shape.described());
+  }
+  const Term spread = planning.lowering->apply(item_function(Fn::add),
+                                               {distribution.call().spread(), x}, call.position);
+  const NodeId unit = graph.map(Fn::clip, {x.node, graph.literal(0), graph.literal(1)});
+  Term result =
+      inverse ? distribution.value(distribution.drawn(unit)) : Term{distribution.cdf(x.node)};
+  // The steps of a count keep all their digits, so that icdf can find them again.
+  if (!inverse && !plugin->has_trait("discrete")) result.node = graph.narrow(result.node);
+  // Outside its domain, or for NaN, the result is NaN whatever the plugin makes of it.
+  const NodeId defined = graph.map(Fn::equal, {x.node, inverse ? unit : x.node});
+  result.node = graph.map(Fn::where, {defined, result.node,
+                                      graph.literal({{}, {NAN}}, graph[result.node].is_boolean())});
+  if (graph[result.node].shape == graph[spread.node].shape) result.axes = spread.axes;
+  return result;
+}
+
+}  // namespace tombola

@@ -1,0 +1,56 @@
+// A scalar distribution with its arguments, truncated if min= or max= is given.
+#pragma once
+
+#include "core/front/plugin_call.hpp"
+
+namespace tombola {
+
+class Distribution {
+ public:
+  Distribution(Planning& planning, const Plugin& plugin, const Formula& call);
+
+  /// Of its draws: as `size` says, or as its arguments broadcast.
+  Shape shape() const { return shape_; }
+  const PluginCall& call() const { return call_; }
+  /// Whether its arguments and bounds are the same for every sample.
+  bool is_constant() const;
+
+  /// What is drawn for coordinates `u`, and the value that users see for it.
+  NodeId drawn(NodeId u);
+  Term value(NodeId drawn) const;
+  NodeId cdf(NodeId x);
+  /// Of each item drawn, if the plugin gives it.
+  std::optional<NodeId> log_probability(NodeId drawn);
+  /// The least and the greatest that can be drawn, if there are finitely many and they are known.
+  std::optional<std::pair<NodeId, NodeId>> support() const;
+
+ private:
+  /// The untruncated function `name`, from the manifest or from C++.
+  NodeId plain(const std::string& name, NodeId x);
+  /// The untruncated quantile at `u`, or with `upper` at 1 - u; from a table if the plugin asks.
+  NodeId quantile(NodeId u, bool upper);
+  NodeId log_tail(NodeId x, NodeId upper);
+  void truncate();
+
+  Planning* planning_;
+  PluginCall call_;
+  Shape shape_;
+
+  struct Truncation {
+    NodeId low, high;
+    /// Whether probabilities are measured from the upper tail, where they are small.
+    NodeId upper;
+    /// The probability beyond the bound on that side, and between the bounds.
+    NodeId outside, mass;
+    /// Where those would underflow: the logarithm of the tail beyond the inner bound, and the share
+    /// of that tail which is beyond the outer one.
+    std::optional<NodeId> far;
+    NodeId log_inner, outer_share;
+  };
+  std::optional<Truncation> truncation_;
+};
+
+/// cdf(D, x) or icdf(D, u).
+Term call_distribution_function(Planning& planning, const Formula& call);
+
+}  // namespace tombola

@@ -1,0 +1,62 @@
+#include "core/front/function_call.hpp"
+
+#include "core/front/plugin_call.hpp"
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+/// The results of a function, read as name.field.
+class Results : public Record {
+ public:
+  explicit Results(std::vector<std::pair<std::string, Term>> fields) : fields_(std::move(fields)) {}
+
+  Term field(const std::string& name, const Position& position) override {
+    for (const auto& [own, term] : fields_) {
+      if (own == name) return term;
+    }
+    fail(position, "there is no result '{}'{}", name, suggestion(name, names(), "results"));
+  }
+  std::vector<std::string> names() const override {
+    std::vector<std::string> names;
+    names.reserve(fields_.size());
+    for (const auto& field : fields_) names.push_back(field.first);
+    return names;
+  }
+  std::string described() const override { return "a function's several results"; }
+
+ private:
+  std::vector<std::pair<std::string, Term>> fields_;
+};
+
+}  // namespace
+
+Term call_function_plugin(Planning& planning, const Plugin& plugin, const Formula& call) {
+  Graph& graph = planning.graph();
+  PluginCall bound(planning, plugin, call);
+  if (plugin.random && planning.plan->enumerates()) {
+    fail(call.position, "{} draws random numbers, so its cases cannot be enumerated; use a sampler",
+         plugin.name);
+  }
+  if (plugin.results.empty()) {
+    return bound.spread().with(graph.narrow(bound.checked(bound.invoke("call", {}))));
+  }
+  std::vector<i64> sizes;
+  for (const auto& [name, size] : plugin.results) {
+    sizes.push_back(size.empty() ? 0 : bound.whole_formula(size, "the length of " + name));
+  }
+  const NodeId all =
+      bound.invoke_once("call", std::nullopt, sizes, plugin.random ? planning.stream_of(call) : 0);
+  std::vector<std::pair<std::string, Term>> fields;
+  const CallShape& shape = graph[all].function->shape;
+  for (const i64 size : sizes) {
+    NodeId places = graph.literal(static_cast<double>(shape.start(fields.size())));
+    if (size > 0) places = graph.map(Fn::add, {graph.counting(size), places});
+    fields.emplace_back(plugin.results[fields.size()].first,
+                        Term{graph.narrow(bound.checked(graph.gather(all, places)))});
+  }
+  if (fields.size() == 1) return fields[0].second;
+  return {.record = std::make_shared<Results>(std::move(fields))};
+}
+
+}  // namespace tombola

@@ -1,0 +1,234 @@
+#include "core/front/inputs.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/front/distribution.hpp"
+#include "core/kernel/enumerate.hpp"
+#include "core/plugin/built_in.hpp"
+#include "core/support/text.hpp"
+#include "tombola/random.hpp"
+
+namespace tombola {
+namespace {
+
+constexpr i64 most_dimensions = 1 << 26;
+
+NodeId total(Graph& graph, NodeId x) {
+  const Graph::DoublePrecision in_double(graph);
+  return graph[x].shape.rank == 0 ? x : graph.sum(graph.flatten(x));
+}
+
+}  // namespace
+
+Formula as_call(Formula formula) {
+  if (formula.kind == Formula::Kind::name) formula.kind = Formula::Kind::call;
+  return formula;
+}
+
+Inputs::Inputs(Planning& planning)
+    : planning_(&planning),
+      plan_(planning.plan),
+      dimensions_(plan_->experiment.inputs.size()),
+      correlations_(planning) {}
+
+NodeId Inputs::coordinates(std::size_t index, Shape shape) {
+  dimensions_[index] = shape.size();
+  return plan_->graph.coordinates(static_cast<int>(index), shape);
+}
+
+NodeId Inputs::add_arrangement(std::size_t index, Arrangement arrangement, Shape shape) {
+  arrangement.stream = first_input_stream + static_cast<u32>(index);
+  return plan_->graph.arrangement(static_cast<int>(index), std::move(arrangement), shape);
+}
+
+NodeId Inputs::add_digits(std::size_t index, NodeId low, NodeId high, Shape shape) {
+  const std::vector<double>& lows = plan_->graph[low].value->items;
+  const std::vector<double>& highs = plan_->graph[high].value->items;
+  Arrangement digits;
+  digits.header = "core/kernel/enumerate.hpp";
+  digits.scope = "digits";
+  digits.implementation = fmt::format("digits::Odometer<{}>", shape.size());
+  digits.has_next = true;
+  digits.setup.size = shape.size();
+  digits.setup.cases = 1;
+  for (std::size_t i = 0; i < lows.size(); ++i) digits.setup.cases *= 1.0L + highs[i] - lows[i];
+  digits.setup.keep_state(digits::State{digits.setup.table(lows), digits.setup.table(highs)});
+  if (std::ranges::min(lows) >= 0)
+    digits.setup.fast.bound = std::lround(std::ranges::max(highs)) + 1;
+  return add_arrangement(index, std::move(digits), shape);
+}
+
+void Inputs::count(const Variable& variable, const Position& position, long double cases,
+                   bool equally_likely) {
+  cases_ = cases == 0 || cases_ == 0 ? 0 : cases_ * cases;
+  if (!plan_->enumerates()) return;
+  if (cases == 0) {
+    fail(position,
+         "'{}' cannot be enumerated: this {} has no finite list of values that is known "
+         "before the run; use a discrete input, or sampler: {}",
+         variable.name, variable.plugin, default_sampler());
+  }
+  if (equally_likely || !variable.term.log_probability) {
+    log_equal_weight_ -= static_cast<double>(std::log(cases));
+    return;
+  }
+  Graph& graph = plan_->graph;
+  const NodeId own = *variable.term.log_probability;
+  plan_->log_weight = plan_->log_weight ? graph.map(Fn::add, {*plan_->log_weight, own}) : own;
+}
+
+void Inputs::lower_distribution(std::size_t index, const Plugin& plugin, const Formula& call,
+                                Variable& variable) {
+  Graph& graph = plan_->graph;
+  Distribution distribution(*planning_, plugin, call);
+  const Shape shape = distribution.shape();
+  const bool correlated = correlations_.includes(index);
+  if (correlated && shape.rank != 0) {
+    fail(call.position, "'{}' is in correlations, so it must be a single number, not {}",
+         variable.name, shape.described());
+  }
+  variable.source = coordinates(index, shape);
+  const auto independent = [&](std::size_t input) { return coordinates(input, {}); };
+  NodeId drawn = distribution.drawn(correlated ? correlations_.coordinate(index, independent)
+                                               : variable.source);
+  if (!correlated && distribution.is_constant()) variable.independent = drawn;
+
+  long double cases = 0;
+  const auto support = distribution.support();
+  if (support) {
+    const auto [low, high] = *support;
+    const NodeId choices =
+        graph.map(Fn::add, {graph.map(Fn::subtract, {high, low}), graph.literal(1)});
+    cases = 1;
+    for (const double one : graph[choices].value->items) cases *= one;
+    if (std::ranges::min(graph[low].value->items) >= 0 &&
+        std::ranges::max(graph[high].value->items) <= 1) {
+      planning_->lowering->binary_inputs.insert(drawn);
+    }
+    if (plan_->enumerates()) {
+      const NodeId digits = add_digits(index, low, high, shape);
+      const NodeId offset = graph.map(Fn::subtract, {drawn, low});
+      const NodeId in_range = graph.map(Fn::is_index, {offset, choices});
+      plan_->sampled_forms[digits] =
+          graph.assume(graph.map(Fn::where, {in_range, drawn, low}), graph[digits]);
+      variable.source = digits;
+      drawn = distribution.call().checked(digits);
+    }
+  }
+  variable.term = distribution.value(drawn);
+  if (const std::optional<NodeId> each = distribution.log_probability(drawn)) {
+    variable.term.log_probability = total(graph, *each);
+  }
+  const bool fixed =
+      variable.term.log_probability && graph[*variable.term.log_probability].constant();
+  const std::string* const uniform = plugin.formula("equally_likely");
+  const SharedValue said =
+      uniform != nullptr ? graph[distribution.call().formula(*uniform).node].value : nullptr;
+  count(variable, call.position, cases,
+        fixed || (said && std::ranges::count(said->items, 1.0) == said->shape.size()));
+}
+
+void Inputs::lower_array(std::size_t index, const Plugin& plugin, const Formula& call,
+                         Variable& variable) {
+  Graph& graph = plan_->graph;
+  if (correlations_.includes(index)) {
+    fail(call.position, "'{}' is in correlations, so it must have a scalar distribution",
+         variable.name);
+  }
+  PluginCall bound(*planning_, plugin, call);
+  Setup setup;
+  setup.seed = plan_->experiment.seed;
+  setup.enumerating = plan_->enumerates();
+  if (const std::string* const size = plugin.formula("size"))
+    setup.size = bound.whole_formula(*size, "the size");
+  if (const std::string* const cases = plugin.formula("cases");
+      cases != nullptr && setup.enumerating) {
+    setup.cases = bound.whole_formula(*cases, "the number of cases");
+  }
+  Arrangement arrangement{bound.prepare(std::move(setup))};
+  arrangement.has_next = plugin.has("next");
+  const Shape shape = Shape::vector(arrangement.setup.size);
+  const bool is_stored = arrangement.setup.fast.cells != FastPath::Cells::key;
+  if (shape.rows < 1 || (is_stored && shape.rows > most_items)) {
+    fail(call.position, "{} must give from 1 to {} items, not {}", plugin.name,
+         with_commas(most_items), shape.rows);
+  }
+  const long double cases = plugin.has("unrank") ? arrangement.setup.cases : 0;
+  const auto formula_for = [&](const std::string& key, const std::string& prepared) {
+    return prepared.empty() && plugin.formula(key) != nullptr ? *plugin.formula(key) : prepared;
+  };
+  const std::string value = formula_for("value", arrangement.setup.fast.value);
+  const std::string logprob = formula_for("logprob", arrangement.setup.fast.logprob);
+
+  Bindings bindings;
+  if (plugin.from == Plugin::From::bits) {
+    variable.source = add_arrangement(index, std::move(arrangement), shape);
+    bindings["drawn"] = {variable.source};
+  } else {
+    variable.source = coordinates(index, shape);
+    bindings["u"] = {variable.source};
+    if (value.empty())
+      bindings["drawn"] = {bound.invoke_once("draw", variable.source, {shape.rows}, 0)};
+  }
+  variable.term = bound.formula(value.empty() ? "drawn" : value, bindings);
+  if (plugin.from == Plugin::From::coordinates)
+    variable.term.node = graph.narrow(variable.term.node);
+  if (!logprob.empty()) {
+    variable.term.log_probability = bound.formula(logprob, bindings).node;
+  } else if (cases > 0 && std::isfinite(cases)) {
+    variable.term.log_probability = graph.data({{}, {-static_cast<double>(std::log(cases))}});
+  }
+  count(variable, call.position, cases, logprob.empty());
+}
+
+void Inputs::lower(std::size_t index, Variable& variable) {
+  const Formula& written = plan_->experiment.inputs[index].formula;
+  const Formula call = as_call(written);
+  const Plugin* const plugin =
+      call.kind == Formula::Kind::call ? plan_->registry->find(call.text) : nullptr;
+  if (plugin == nullptr || plugin->kind != Plugin::Kind::input) {
+    const std::string advice = suggestion(call.text, plan_->registry->names(Plugin::Kind::input));
+    const auto is_named = [&](const Variable& other) { return other.name == call.text; };
+    const bool is_formula = written.kind == Formula::Kind::name
+                                ? std::ranges::any_of(plan_->variables, is_named)
+                                : is_function(*plan_->registry, call.text);
+    if (call.kind == Formula::Kind::call && !is_formula) {
+      fail(call.position, "unknown distribution '{}'{}", call.text,
+           advice.empty() ? "; 'tombola list' names the distributions, and one of your own needs "
+                            "its header under plugins"
+                          : advice);
+    }
+    fail(call.position,
+         "an input is one draw, such as uniform(0, 1); put formulas in model and "
+         "fixed values in data");
+  }
+  variable.plugin = plugin->name;
+  try {
+    if (plugin->from == Plugin::From::coordinate) {
+      lower_distribution(index, *plugin, call, variable);
+    } else {
+      lower_array(index, *plugin, call, variable);
+    }
+  } catch (const BadSize& error) {
+    fail(call.position, "{}", error.cause);
+  }
+}
+
+void Inputs::finish() {
+  for (std::size_t index = 0; index < dimensions_.size(); ++index) {
+    plan_->first_dimensions.push_back(plan_->dimensions);
+    plan_->dimensions += dimensions_[index];
+    if (plan_->dimensions > most_dimensions) {
+      fail(plan_->experiment.inputs[index].position, "a sample may draw {} numbers at most",
+           with_commas(most_dimensions));
+    }
+  }
+  plan_->cases = cases_;
+  if (plan_->log_weight) {
+    plan_->log_weight = plan_->graph.map(
+        Fn::add, {*plan_->log_weight, plan_->graph.data({{}, {log_equal_weight_}})});
+  }
+}
+
+}  // namespace tombola

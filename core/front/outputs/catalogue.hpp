@@ -1,0 +1,28 @@
+// The one list of reducers: the functions that an entry of `outputs` may call.
+#pragma once
+
+#include "core/front/outputs/request.hpp"
+
+namespace tombola {
+
+/// Checks a reducer's arguments, fills in the request's output, and returns its estimator.
+using Reduce = std::unique_ptr<Estimator>(Request& request);
+
+Reduce reduce_mean, reduce_spread, reduce_correlation, reduce_probability, reduce_pvalue,
+    reduce_quantile, reduce_extreme, reduce_top, reduce_histogram, reduce_sensitivity, reduce_keep;
+
+struct Reducer {
+  std::string_view name;
+  /// Without where=, which all take.
+  std::string_view parameters;
+  std::string_view summary;
+  Reduce* reduce;
+
+  std::string signature() const;
+};
+
+std::span<const Reducer> reducers();
+const Reducer* find_reducer(std::string_view name);
+PlannedOutput make_output(Plan& plan, Lowering& lowering, const Entry& entry);
+
+}  // namespace tombola

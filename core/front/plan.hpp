@@ -1,0 +1,77 @@
+// An experiment made ready to compile: every name resolved, every shape known, all data read.
+#pragma once
+
+#include "core/front/output.hpp"
+#include "core/lower/term.hpp"
+#include "core/plugin/registry.hpp"
+#include "core/syntax/experiment.hpp"
+
+namespace tombola {
+
+struct Variable : Named {
+  enum class Section { data, inputs, model };
+
+  Section section = Section::data;
+  Term term;
+  /// For an input: the name of its plugin, and the random node that is its own.
+  std::string plugin;
+  NodeId source = -1;
+  /// For an input whose items are independent of each other and of all else: the node that holds
+  /// them, which is a function of `source` alone.
+  std::optional<NodeId> independent;
+};
+
+struct DataFile {
+  std::string name;
+  std::string hash;
+  /// For a table: the columns that were read, with their kinds, and what became of its rows.
+  std::vector<std::string> columns;
+  std::size_t rows = 0;
+  std::size_t dropped = 0;
+};
+
+struct Plan {
+  Experiment experiment;
+  std::shared_ptr<Registry> registry;
+  Graph graph;
+  TextCodes texts;
+
+  const Plugin* sampler_plugin = nullptr;
+  Prepared sampler;
+  Points points = Points::random;
+  /// The most samples to take; when enumerating, the number of cases.
+  u64 samples = 0;
+  u32 replicates = 1;
+  /// The first dimension of each run of coordinates, and the total.
+  std::vector<i64> first_dimensions;
+  i64 dimensions = 0;
+  /// The log probability of a case, if they are not all equally likely.
+  std::optional<NodeId> log_weight;
+  /// How many cases there are; 0 if some input cannot be enumerated.
+  long double cases = 0;
+  /// What a pilot samples in place of the draws that can only be enumerated.
+  std::map<NodeId, NodeId> sampled_forms;
+  /// For an input's coordinates, those of a second, independent point.
+  std::map<NodeId, NodeId> second_points;
+
+  /// Data, inputs, then the model, each in the file's order.
+  std::vector<Variable> variables;
+  std::vector<PlannedOutput> outputs;
+  std::vector<DataFile> data_files;
+  /// Ready to print.
+  std::vector<std::string> warnings;
+
+  bool enumerates() const { return points == Points::cases; }
+  /// A new run of coordinates, after all the others.
+  NodeId more_coordinates(Shape shape);
+  void warn(const Position& position, std::string_view cause) {
+    warnings.push_back(diagnostic(position, "warning", cause));
+  }
+};
+
+/// Whether formulas can call this name.
+bool is_function(Registry& registry, const std::string& name);
+
+std::unique_ptr<Plan> make_plan(const Experiment& experiment);
+
+}  // namespace tombola

@@ -1,0 +1,326 @@
+#include "core/front/plugin_call.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/support/text.hpp"
+
+namespace tombola {
+namespace {
+
+/// What a scalar plugin function is guessed to cost, in additions, and one written for lanes.
+constexpr int scalar_cost = 300;
+constexpr int lanes_cost = 30;
+
+}  // namespace
+
+PluginCall::PluginCall(Planning& planning, const Plugin& plugin, const Formula& call,
+                       const std::vector<std::string>& more)
+    : planning_(&planning),
+      plugin_(&plugin),
+      arguments_(call, plugin.signature(more)),
+      spread_{planning.graph().literal(0)} {
+  for (const Parameter& parameter : plugin.parameters) bind_parameter(parameter);
+  // A check may use the definitions, and a definition may rely on the checks that do not.
+  Plugin::Formulas later;
+  for (const auto& [condition, cause] : plugin.checks) {
+    std::set<std::string> names;
+    collect_names(parse_formula_at(condition, position()), names);
+    const auto is_used = [&](const auto& definition) { return names.contains(definition.first); };
+    if (std::ranges::any_of(plugin.definitions, is_used)) {
+      later.emplace_back(condition, cause);
+    } else {
+      check(condition, cause);
+    }
+  }
+  for (const auto& [name, text] : plugin.definitions) bindings_[name] = formula(text);
+  for (const auto& [condition, cause] : later) check(condition, cause);
+}
+
+void PluginCall::bind_parameter(const Parameter& parameter) {
+  Lowering& lowering = *planning_->lowering;
+  const Formula* const given = arguments_.find(parameter.name);
+  if (parameter.type == Parameter::Type::word) {
+    arguments_.word(parameter.name, parameter.choices);
+    return;
+  }
+  if (given == nullptr && !parameter.fallback) return;
+  const std::string what = fmt::format("the {} of {}", parameter.name, plugin_->name);
+  const Term term =
+      given != nullptr ? lowering.whole_array(*given, what) : formula(*parameter.fallback);
+  bindings_[parameter.name] = term;
+  if (parameter.type == Parameter::Type::vector) return;
+  if (term.is_text())
+    fail(arguments_.position(parameter.name), "{} must be a number, not text", what);
+  spread_ =
+      lowering.apply(item_function(Fn::add), {spread_, term}, arguments_.position(parameter.name));
+}
+
+void PluginCall::check(const std::string& condition, const std::string& cause) {
+  std::set<std::string> names;
+  collect_names(parse_formula_at(condition, position()), names);
+  const Graph& graph = planning_->graph();
+  const Position* where = &position();
+  std::vector<std::string> values;
+  for (const Parameter& parameter : plugin_->parameters) {
+    if (!names.contains(parameter.name) || arguments_.find(parameter.name) == nullptr) continue;
+    if (where == &position()) where = &arguments_.position(parameter.name);
+    const Node& node = graph[bindings_.at(parameter.name).node];
+    if (!node.constant() || node.shape.rank != 0) continue;
+    values.push_back(fmt::format("{} is {}", parameter.name, number_text(node.value->items[0])));
+  }
+  require(formula(condition).node, *where,
+          fmt::format("{}: {}{}{}", plugin_->name, cause, values.empty() ? "" : ", but ",
+                      joined(values, " and ")));
+}
+
+void PluginCall::require(NodeId condition, const Position& position, std::string_view cause) {
+  Graph& graph = planning_->graph();
+  if (const SharedValue& known = graph[condition].value) {
+    if (std::ranges::all_of(known->items, [](double x) { return x != 0 && !std::isnan(x); }))
+      return;
+    fail(position, "{}", cause);
+  }
+  // A condition on a vector parameter concerns every item drawn.
+  if (broadcast_shape(graph[condition].shape, graph[spread_.node].shape) !=
+      graph[spread_.node].shape) {
+    condition = graph.reduce(Reduction::all, graph.map(Fn::to_boolean, {graph.flatten(condition)}));
+  }
+  valid_ = valid_ ? graph.map(Fn::logical_and, {*valid_, condition}) : condition;
+}
+
+NodeId PluginCall::checked(NodeId x) const {
+  Graph& graph = planning_->graph();
+  return valid_ ? graph.map(Fn::where, {*valid_, x, graph.literal(NAN)}) : x;
+}
+
+bool PluginCall::is_constant() const {
+  return std::ranges::all_of(bindings_, [&](const auto& binding) {
+    return planning_->graph()[binding.second.node].constant();
+  });
+}
+
+Term PluginCall::formula(std::string_view text, const Bindings& more) const {
+  Bindings all = more;
+  all.insert(bindings_.begin(), bindings_.end());
+  return planning_->lowering->lower_manifest(text, all, position());
+}
+
+i64 PluginCall::whole_formula(std::string_view text, std::string_view what) const {
+  const Node& node = planning_->graph()[formula(text).node];
+  const double x = node.constant() && node.shape.rank == 0 ? node.value->items[0] : NAN;
+  if (!(x >= 1 && x <= 0x1p53 && x == std::floor(x))) {
+    fail(position(), "{}: {} ({}) must be a whole number above 0, known before the run",
+         plugin_->name, what, text);
+  }
+  return std::lround(x);
+}
+
+std::pair<std::vector<NodeId>, std::string> PluginCall::cpp_arguments() const {
+  Graph& graph = planning_->graph();
+  std::pair<std::vector<NodeId>, std::string> result;
+  auto& [nodes, takes] = result;
+  for (const std::string& text : plugin_->arguments) {
+    nodes.push_back(formula(text).node);
+    takes += plugin_->takes_vector(text) ? 'v' : 'n';
+  }
+  if (!nodes.empty()) return result;
+  for (const Parameter& parameter : plugin_->parameters) {
+    takes += parameter.type == Parameter::Type::vector ? 'v' : 'n';
+    if (parameter.type == Parameter::Type::word) {
+      const std::vector<std::string>& choices = parameter.choices;
+      const auto place =
+          std::ranges::find(choices, arguments_.word(parameter.name, choices)) - choices.begin();
+      nodes.push_back(graph.literal(static_cast<double>(place)));
+    } else if (const auto found = bindings_.find(parameter.name); found != bindings_.end()) {
+      nodes.push_back(found->second.node);
+    } else {
+      nodes.push_back(graph.literal(NAN));
+    }
+  }
+  return result;
+}
+
+NodeId PluginCall::call_node(const std::string& name, const std::vector<NodeId>& arguments,
+                             const CallShape& shape, u32 stream, std::vector<NodeId> counters) {
+  Function function{.name = plugin_->name + "." + name,
+                    .spelling = plugin_->scope() + "::" + name,
+                    .cost = scalar_cost + static_cast<int>(std::min<i64>(shape.total(), 1 << 20)),
+                    .header = plugin_->header,
+                    .shape = shape};
+  function.evaluate_call = [registry = planning_->plan->registry, plugin = plugin_, name,
+                            shape](std::span<const SharedValue> values) {
+    std::vector<Vector> views;
+    for (const SharedValue& value : values) {
+      views.emplace_back(value->items.data(), value->shape.rows, value->shape.columns);
+    }
+    std::vector<double> results(shape.total());
+    registry->function(*plugin, name, shape)(views.data(), results.data());
+    return results;
+  };
+  Graph& graph = planning_->graph();
+  const Graph::DoublePrecision in_double(graph);
+  std::vector<NodeId> operands = stream != 0 ? std::move(counters) : std::vector<NodeId>();
+  for (const NodeId id : arguments) {
+    const bool is_double = graph[id].element != Element::f32;
+    operands.push_back(is_double ? id : graph.map(Fn::to_number, {id}));
+  }
+  return graph.call(graph.own(std::move(function)), std::move(operands), stream);
+}
+
+const Function& PluginCall::item_function_for(const std::string& name, std::size_t count) {
+  const Function*& function = planning_->functions[plugin_->name + "." + name];
+  if (function != nullptr) return *function;
+  std::vector<std::string> slots;
+  for (std::size_t k = 0; k < count; ++k) slots.push_back(fmt::format("{{{}}}", k));
+  const auto evaluate = [registry = planning_->plan->registry, plugin = plugin_, name,
+                         entry = HostFunction(),
+                         views = std::vector<Vector>(count)](const double* x) mutable {
+    if (entry == nullptr)
+      entry = registry->function(*plugin, name, {std::string(views.size(), 'n')});
+    for (std::size_t k = 0; k < views.size(); ++k) views[k] = {x + k, 1};
+    double result = 0;
+    entry(views.data(), &result);
+    return result;
+  };
+  // Far tails are seldom needed, so no plugin has to write them for lanes.
+  const bool lanes = plugin_->lanes && !name.ends_with("log_tail");
+  unsigned traits = Function::always_double | (lanes ? 0U : Function::by_lane);
+  // Only the built-in quantile functions are trusted to give the range of what is drawn.
+  if (plugin_->built_in && name == "quantile")
+    traits |=
+        Function::monotone_in_first | (plugin_->has_trait("discrete") ? Function::discrete : 0U);
+  function = &planning_->graph().own(
+      {.name = plugin_->name + "." + name,
+       .spelling = fmt::format("{}::{}({})", plugin_->scope(), name, joined(slots)),
+       .evaluate = evaluate,
+       .cost = lanes ? lanes_cost : scalar_cost,
+       .traits = traits,
+       .header = plugin_->header});
+  return *function;
+}
+
+NodeId PluginCall::invoke(const std::string& name, const std::vector<NodeId>& leading) {
+  Graph& graph = planning_->graph();
+  auto [nodes, takes] = cpp_arguments();
+  nodes.insert(nodes.begin(), leading.begin(), leading.end());
+  takes.insert(0, leading.size(), 'n');
+  if (takes.find('v') == std::string::npos && !plugin_->random && !nodes.empty())
+    return graph.map(item_function_for(name, nodes.size()), nodes);
+
+  // A loop makes one call for each item.
+  Shape shape;
+  for (std::size_t k = 0; k < nodes.size(); ++k) {
+    if (takes[k] == 'n') shape = broadcast_shape(shape, graph[nodes[k]].shape).value();
+  }
+  std::vector<NodeId> counters = planning_->lowering->open_counters();
+  if (shape.rank > 0) counters.push_back(graph.counter(shape.size()));
+  for (std::size_t k = 0; k < nodes.size(); ++k) {
+    if (takes[k] != 'n' || graph[nodes[k]].shape.rank == 0) continue;
+    nodes[k] = graph.gather(graph.flatten(graph.broadcast(nodes[k], shape)), counters.back());
+  }
+  const u32 stream = plugin_->random ? planning_->stream_of(arguments_.call()) : 0;
+  const NodeId item = graph.reshape(call_node(name, nodes, {takes}, stream, counters), {});
+  return shape.rank == 0 ? item : graph.reshape(graph.each(counters.back(), item), shape);
+}
+
+NodeId PluginCall::invoke_as_draw(NodeId u, bool upper) {
+  Graph& graph = planning_->graph();
+  const NodeId exact = invoke(upper ? "upper_quantile" : "quantile", {u});
+  if (graph[exact].op != Op::map) return exact;
+  const Function*& marked = planning_->functions[graph[exact].function->name + " as a draw"];
+  if (marked == nullptr) {
+    const auto find = [&](const std::string& name) {
+      return name == "quantile" || plugin_->has(name)
+                 ? &item_function_for(name, graph[exact].operands.size())
+                 : nullptr;
+    };
+    Function function = *graph[exact].function;
+    function.draw = Draw{upper, plugin_->has_trait("discrete"), find("quantile"),
+                         find("upper_quantile"), find("cdf")};
+    marked = &graph.own(std::move(function));
+  }
+  return graph.map(*marked, graph[exact].operands);
+}
+
+NodeId PluginCall::invoke_once(const std::string& name, std::optional<NodeId> leading,
+                               const std::vector<i64>& result_sizes, u32 stream) {
+  if (planning_->graph()[spread_.node].shape.rank != 0) {
+    fail(position(), "{} takes single numbers here, not {}", plugin_->name,
+         planning_->graph()[spread_.node].shape.described());
+  }
+  auto [nodes, takes] = cpp_arguments();
+  if (leading) {
+    nodes.insert(nodes.begin(), *leading);
+    takes.insert(0, "v");
+  }
+  // An input's items come straight after its coordinates; a function's results come last.
+  const std::size_t after_results = plugin_->kind == Plugin::Kind::input ? takes.size() - 1 : 0;
+  return call_node(name, nodes, {takes, result_sizes, after_results}, stream,
+                   planning_->lowering->open_counters());
+}
+
+Setup::Argument PluginCall::setup_argument(const Parameter& parameter) const {
+  if (parameter.type == Parameter::Type::word) {
+    return {.items = std::make_shared<const std::vector<double>>(1),
+            .word = arguments_.word(parameter.name, parameter.choices)};
+  }
+  const Term& term = bindings_.at(parameter.name);
+  const SharedValue& value = planning_->graph()[term.node].value;
+  Setup::Argument argument{.items = {value, &value->items},
+                           .rank = value->shape.rank,
+                           .rows = value->shape.rows,
+                           .columns = value->shape.columns};
+  if (const Formula* const given = arguments_.find(parameter.name))
+    argument.exact = exact_whole(*given);
+  if (term.is_text()) {
+    const std::vector<double> ranks = planning_->plan->texts.ranks();
+    std::vector<double> items = value->items;
+    for (double& code : items) code = std::isnan(code) ? code : ranks[std::lround(code)];
+    argument.items = std::make_shared<const std::vector<double>>(std::move(items));
+  }
+  return argument;
+}
+
+Prepared PluginCall::prepare(Setup setup) {
+  Graph& graph = planning_->graph();
+  for (const Parameter& parameter : plugin_->parameters) {
+    const auto bound = bindings_.find(parameter.name);
+    if (bound == bindings_.end() && parameter.type != Parameter::Type::word) continue;
+    if (bound != bindings_.end() && !graph[bound->second.node].constant()) {
+      fail(arguments_.position(parameter.name),
+           "the arguments of {} must be data, but this depends on an input; to rearrange what is "
+           "random, draw positions and index by them",
+           plugin_->name);
+    }
+    setup.arguments[parameter.name] = setup_argument(parameter);
+  }
+  Prepared prepared{.header = plugin_->header, .scope = plugin_->scope()};
+  if (plugin_->has("prepare")) {
+    try {
+      planning_->plan->registry->prepare(*plugin_, setup);
+    } catch (const Setup::Failure& failure) {
+      fail(arguments_.position(failure.parameter), "{}: {}", plugin_->name, failure.cause);
+    } catch (const Error&) {
+      throw;
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (const std::exception& error) {
+      fail(position(), "{}: {}", plugin_->name, error.what());
+    }
+  } else {
+    std::tie(prepared.arguments, prepared.takes) = cpp_arguments();
+  }
+  for (auto& [name, definition] : setup.fast.definitions) {
+    auto& [items, columns] = definition;
+    const auto size = static_cast<i64>(items.size());
+    const Shape shape = columns == 0 ? Shape::vector(size) : Shape::matrix(size / columns, columns);
+    bindings_[name] = {graph.data({shape, std::move(items)})};
+  }
+  prepared.implementation =
+      setup.fast.type.empty() ? prepared.scope : prepared.scope + "::" + setup.fast.type;
+  prepared.setup = std::move(setup);
+  return prepared;
+}
+
+}  // namespace tombola

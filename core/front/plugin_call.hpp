@@ -1,0 +1,63 @@
+// A user's call of a plugin, with its arguments matched, lowered and checked against the manifest.
+#pragma once
+
+#include "core/front/planning.hpp"
+#include "core/syntax/arguments.hpp"
+
+namespace tombola {
+
+class PluginCall {
+ public:
+  /// `more` are parameters that the engine adds, such as size.
+  PluginCall(Planning& planning, const Plugin& plugin, const Formula& call,
+             const std::vector<std::string>& more = {});
+
+  const Plugin& plugin() const { return *plugin_; }
+  const Arguments& arguments() const { return arguments_; }
+  const Position& position() const { return arguments_.call().position; }
+  /// The number parameters broadcast together, with their labels.
+  const Term& spread() const { return spread_; }
+  /// Whether the arguments are the same for every sample.
+  bool is_constant() const;
+
+  /// Fails now if `condition` is known not to hold; otherwise samples where it does not are NaN.
+  void require(NodeId condition, const Position& position, std::string_view cause);
+  /// `x`, or NaN in samples whose arguments fail a check.
+  NodeId checked(NodeId x) const;
+
+  /// One of the manifest's formulas, which also sees `more`.
+  Term formula(std::string_view text, const Bindings& more = {}) const;
+  i64 whole_formula(std::string_view text, std::string_view what) const;
+
+  /// The C++ function `name` of some numbers and then the plugin's arguments, item by item.
+  NodeId invoke(const std::string& name, const std::vector<NodeId>& leading);
+  /// The same for a quantile function, marked so that a pass may put a table in its place.
+  NodeId invoke_as_draw(NodeId u, bool upper);
+  /// One call, with a vector first if there is one, that writes results of these lengths.
+  NodeId invoke_once(const std::string& name, std::optional<NodeId> leading,
+                     const std::vector<i64>& result_sizes, u32 stream);
+
+  /// Runs `prepare` if the plugin has it. The arguments must be constant.
+  Prepared prepare(Setup setup);
+
+ private:
+  void bind_parameter(const Parameter& parameter);
+  void check(const std::string& condition, const std::string& cause);
+  /// The arguments of its C++ functions, and the `takes` that describes them.
+  std::pair<std::vector<NodeId>, std::string> cpp_arguments() const;
+  /// A C++ function of so many single numbers.
+  const Function& item_function_for(const std::string& name, std::size_t count);
+  /// A random function's numbers differ with each of the `counters`.
+  NodeId call_node(const std::string& name, const std::vector<NodeId>& arguments,
+                   const CallShape& shape, u32 stream, std::vector<NodeId> counters);
+  Setup::Argument setup_argument(const Parameter& parameter) const;
+
+  Planning* planning_;
+  const Plugin* plugin_;
+  Arguments arguments_;
+  Bindings bindings_;
+  Term spread_;
+  std::optional<NodeId> valid_;
+};
+
+}  // namespace tombola

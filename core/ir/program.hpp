@@ -1,0 +1,52 @@
+// All that one kernel is to compute: sinks in a graph, and where its samples come from.
+#pragma once
+
+#include "core/accumulate/accumulator.hpp"
+#include "core/ir/graph.hpp"
+
+namespace tombola {
+
+/// An accumulator, and what it is given for each item of each sample.
+struct Sink {
+  Accumulator accumulator;
+  /// The condition and the arguments broadcast to this.
+  Shape items;
+  NodeId condition = -1;
+  std::vector<NodeId> arguments;
+};
+
+/// The probability of each case of an enumeration in which they differ.
+struct Weights {
+  NodeId log_weight;
+  /// Below this, a weight is too small to change any result, and is taken as 0.
+  NodeId least;
+};
+
+enum class Role {
+  /// It accumulates a run.
+  run,
+  /// It writes down the values of some of a run's samples.
+  replay,
+  /// It does the same for samples of its own, which are pseudo-random whatever the sampler is.
+  pilot,
+};
+
+struct Program {
+  Graph* graph;
+  std::vector<Sink> sinks;
+  std::optional<Weights> weights;
+  Role role = Role::run;
+
+  const Prepared* sampler;
+  Points points = Points::random;
+  u32 replicates = 1;
+  /// For each input, the first of its dimensions.
+  std::vector<i64> first_dimensions;
+
+  bool enumerates() const { return points == Points::cases; }
+  /// Every node that the kernel needs.
+  std::vector<NodeId> roots() const;
+  void set_roots(const std::vector<NodeId>& roots);
+};
+
+}  // namespace tombola

@@ -1,0 +1,217 @@
+#include "core/ir/rounding.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "core/ir/operations.hpp"
+
+namespace tombola {
+namespace {
+
+bool is_whole(double x) { return x == std::floor(x) && std::fabs(x) <= 0x1p53; }
+
+bool is_discrete(const Node& node) {
+  return node.is_boolean() || node.op == Op::order || node.op == Op::count_below ||
+         node.op == Op::count_at_most || node.op == Op::counter || node.has(Function::discrete);
+}
+
+bool folds(const Node& node, Reduction reduction) {
+  return (node.op == Op::reduce || node.op == Op::scan) && node.reduction == reduction;
+}
+
+bool accumulates(const Node& node) {
+  return node.op == Op::product || node.op == Op::triangular_product || node.op == Op::mean ||
+         node.op == Op::scatter_add || folds(node, Reduction::sum);
+}
+
+/// Whether its result is one of its operands, or of their items.
+bool chooses(const Node& node) {
+  return node.is(Fn::minimum) || node.is(Fn::maximum) || node.is(Fn::clip) || node.is(Fn::where) ||
+         folds(node, Reduction::minimum) || folds(node, Reduction::maximum);
+}
+
+/// Whether a small change of its operands might change it by a step, as with % or a plugin.
+bool may_jump(const Node& node) {
+  return node.op == Op::call || node.has(Function::jumps) || node.is(Fn::power) ||
+         (node.op == Op::map && !node.has(Function::keeps_whole));
+}
+
+/// How many ulps of error an operation is allowed. A one-pass variance may lose one for each item.
+double ulps_of(const Graph& graph, const Node& node) {
+  if (node.op == Op::constant || node.op == Op::map || node.op == Op::call) return 2;
+  const bool is_product = node.op == Op::product || node.op == Op::triangular_product;
+  const double terms = std::max<double>(graph[node.operands[is_product ? 1 : 0]].shape.rows, 1);
+  return 2 + (node.is(Reduction::squared_deviations) ? terms : std::log2(terms));
+}
+
+/// The size that each item's error goes with. Where the observed data have small items, another
+/// sample may have two large ones that cancel, as 1000.1 - 999.8 ties with 0.1 + 0.2. So an item
+/// takes on the error of its column's second largest, within reason.
+Value size_for_rounding(const Value& data) {
+  constexpr double most_growth = 0x1p16;
+  Value sizes = data;
+  const i64 columns = data.shape.columns;
+  for (i64 j = 0; j < columns; ++j) {
+    double largest = 0;
+    double second = 0;
+    for (i64 at = j; at < data.shape.size(); at += columns) {
+      const double size = sizes.items[at] = std::fabs(data.items[at]);
+      if (!std::isfinite(size)) continue;
+      second = std::max(second, std::min(size, largest));
+      largest = std::max(size, largest);
+    }
+    for (i64 at = j; at < data.shape.size(); at += columns)
+      sizes.items[at] = std::max(sizes.items[at], std::min(second, most_growth * sizes.items[at]));
+  }
+  return sizes;
+}
+
+/// Evaluates from the data up, adding to each result an error of the size that rounding gives it.
+/// A jump is not a rounding error, so comparisons, ranks and the like keep their plain values.
+class DisturbedEvaluator : public Evaluator {
+ public:
+  DisturbedEvaluator(const Graph& graph, const Given& given, Evaluator& plain, u64 seed)
+      : Evaluator(graph, given), random_(seed) {
+    twin = &plain;
+  }
+
+ private:
+  SharedValue fresh_value(NodeId id) override {
+    const Node& node = graph()[id];
+    if (is_discrete(node)) return twin->value(id);
+    const bool rounds = node.op == Op::constant || node.op == Op::map || node.op == Op::call ||
+                        node.op == Op::reduce || node.op == Op::scan || accumulates(node);
+    if (!rounds) return compute(node);
+
+    const SharedValue plain = twin->value(id);
+    Value result = may_jump(node) ? without_jumps(node, *plain) : *compute(node);
+    const bool is_data = node.op == Op::constant;
+    const Value scale =
+        is_data ? size_for_rounding(result) : (accumulates(node) ? size_of_terms(node) : result);
+    const double ulps = ulps_of(graph(), node);
+    const double epsilon = graph().single_precision() ? 0x1p-23 : 0x1p-52;
+    // Whole numbers that are made from whole numbers have no error.
+    const bool divides =
+        may_jump(node) || node.op == Op::mean || node.is(Reduction::squared_deviations);
+    const bool keeps_whole =
+        is_data ? node.is_whole() : node.has(Function::keeps_whole) || !divides;
+    for (std::size_t i = 0; i < result.items.size(); ++i) {
+      double& x = result.items[i];
+      const bool is_exact = keeps_whole && x == plain->items[i] && is_whole(x);
+      if (!is_exact && std::isfinite(scale.items[i]))
+        x += epsilon * ulps * noise() * scale.items[i];
+    }
+    add_hidden_errors(node, result);
+    return std::make_shared<const Value>(std::move(result));
+  }
+
+  double noise() { return std::uniform_real_distribution<double>(-1, 1)(random_); }
+
+  /// The node's value when its operands' errors are multiplied by `factor`.
+  Value at_errors_times(const Node& node, double factor) {
+    std::vector<SharedValue> operands;
+    for (const NodeId id : node.operands) {
+      Value moved = *twin->value(id);
+      const SharedValue disturbed = value(id);
+      for (std::size_t i = 0; i < moved.items.size(); ++i) {
+        const double error = disturbed->items[i] - moved.items[i];
+        if (std::isfinite(error)) moved.items[i] += factor * error;
+      }
+      operands.push_back(std::make_shared<const Value>(std::move(moved)));
+    }
+    return apply_operation(node, operands);
+  }
+
+  /// A change that grows with the operands' errors is rounding. One that does not is a jump, and
+  /// is replaced by the change in the opposite direction, or else by none.
+  Value without_jumps(const Node& node, const Value& plain) {
+    Value result = plain;
+    for (const double side : {-1, 1}) {
+      const Value near = at_errors_times(node, side);
+      const Value far = at_errors_times(node, 1024 * side);
+      for (std::size_t i = 0; i < plain.items.size(); ++i) {
+        const double change = std::fabs(near.items[i] - plain.items[i]);
+        if (change > 0 && std::isfinite(change) &&
+            std::fabs(far.items[i] - plain.items[i]) >= 2 * change) {
+          result.items[i] = near.items[i];
+        }
+      }
+    }
+    return result;
+  }
+
+  /// A sum's error goes with the size of its terms, however they cancel.
+  Value size_of_terms(const Node& node) {
+    std::vector<SharedValue> sizes;
+    for (const SharedValue& operand : operands_of(node)) {
+      Value size = *operand;
+      for (double& x : size.items) x = std::fabs(x);
+      sizes.push_back(std::make_shared<const Value>(std::move(size)));
+    }
+    return apply_operation(node, sizes);
+  }
+
+  /// In max(gap, 0) with a negative gap, the gap's error is hidden. But another sample's gap may be
+  /// 0 but for that error, which makes it a tie. So a choice takes on the error of every operand
+  /// that could cancel, and so does a product with a factor that is 0 in this sample.
+  void add_hidden_errors(const Node& node, Value& result) {
+    if (!node.varies || !(chooses(node) || node.is(Fn::multiply))) return;
+    for (const NodeId id : node.operands) {
+      if (!graph()[id].varies || !may_cancel(id)) continue;
+      const SharedValue plain = twin->value(id);
+      const SharedValue disturbed = value(id);
+      Value errors = *plain;
+      for (std::size_t i = 0; i < errors.items.size(); ++i) {
+        const double error = std::fabs(disturbed->items[i] - plain->items[i]);
+        // An operand that has lost most of its digits, such as 1/gap, says nothing of other samples.
+        errors.items[i] = error < 1e-4 * std::fabs(plain->items[i]) ? error : 0;
+      }
+      Node spread;
+      spread.op = node.op == Op::map ? Op::broadcast : node.op;
+      spread.shape = node.shape;
+      spread.reduction = Reduction::maximum;
+      errors =
+          apply_operation(spread, std::array{std::make_shared<const Value>(std::move(errors))});
+      for (std::size_t i = 0; i < errors.items.size(); ++i) {
+        if (chooses(node) || result.items[i] == 0) result.items[i] += noise() * errors.items[i];
+      }
+    }
+  }
+
+  /// Whether its error stays as large where its value is near 0. A product of probabilities has an
+  /// error in proportion to its value instead, however small that is.
+  bool may_cancel(NodeId id) {
+    if (const auto found = cancels_.find(id); found != cancels_.end()) return found->second;
+    const Node& node = graph()[id];
+    if (node.constant() || is_discrete(node) || node.has(Function::never_cancels)) return false;
+    const auto cancels = [&](NodeId one) { return may_cancel(one); };
+    return cancels_[id] = accumulates(node) || node.op == Op::state ||
+                          node.has(Function::may_cancel) ||
+                          std::ranges::any_of(node.operands, cancels);
+  }
+
+  std::mt19937_64 random_;
+  std::map<NodeId, bool> cancels_;
+};
+
+}  // namespace
+
+std::vector<double> rounding_reach(const Graph& graph, NodeId id, const Given& given) {
+  Evaluator plain(graph, given);
+  const SharedValue exact = plain.value(id);
+  std::vector<double> reach(exact->items.size());
+  // The chance that all trials move an item less than a quarter of what they might is 0.25^6.
+  constexpr int trials = 6;
+  constexpr double margin = 4;
+  for (int trial = 0; trial < trials; ++trial) {
+    const SharedValue moved = DisturbedEvaluator(graph, given, plain, trial).value(id);
+    for (std::size_t i = 0; i < reach.size(); ++i) {
+      const double distance = std::fabs(moved->items[i] - exact->items[i]);
+      if (std::isfinite(distance)) reach[i] = std::max(reach[i], margin * distance);
+    }
+  }
+  return reach;
+}
+
+}  // namespace tombola

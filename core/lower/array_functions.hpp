@@ -1,0 +1,35 @@
+// The functions that see whole arrays, each written in the graph's few operations.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "core/lower/lowering.hpp"
+#include "core/syntax/arguments.hpp"
+
+namespace tombola {
+
+struct ArrayFunction {
+  std::string name;
+  std::string parameters;
+  /// Empty for the helpers that only plugins' manifests may call.
+  std::string summary;
+  std::function<Term(Lowering&, const Formula& call)> lower;
+};
+
+/// A function whose arguments are matched to `parameters` before it sees them.
+ArrayFunction array_function(const std::string& name, const std::string& parameters,
+                             std::string summary,
+                             std::function<Term(Lowering&, const Arguments&)> lower);
+
+std::span<const ArrayFunction> array_functions();
+std::vector<ArrayFunction> first_axis_functions();
+std::vector<ArrayFunction> manifest_functions();
+
+/// The argument `parameter`, which must have an axis to work along.
+Term first_axis_argument(Lowering& lowering, const Arguments& arguments,
+                         const std::string& parameter);
+Term sum_of(Graph& graph, const Term& x);
+Term matrix_product(Lowering& lowering, const Term& a, const Term& b, const Position& position);
+
+}  // namespace tombola

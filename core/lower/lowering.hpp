@@ -1,0 +1,116 @@
+// Turns formulas into terms of the graph, checking shapes, labels and the natural mistakes.
+#pragma once
+
+#include "core/lower/term.hpp"
+#include "core/syntax/syntax.hpp"
+
+namespace tombola {
+
+/// What the experiment adds to the language: its names, its files and its plugins.
+class Environment {
+ public:
+  Environment() = default;
+  Environment(const Environment&) = delete;
+  Environment& operator=(const Environment&) = delete;
+  virtual ~Environment() = default;
+
+  virtual std::optional<Term> lookup(const std::string& name) = 0;
+  virtual std::optional<Term> call(const Formula& call) = 0;
+  virtual std::vector<std::string> names() const = 0;
+  virtual std::vector<std::string> function_names() const = 0;
+  /// Fails with advice if the unknown function is a distribution or an output.
+  virtual void refuse_misplaced(const Formula& call) const = 0;
+};
+
+using Bindings = std::map<std::string, Term>;
+
+struct LoopEntry {
+  std::string name;
+  const Formula* call;
+};
+
+class Lowering {
+ public:
+  Lowering(Graph& graph, TextCodes& texts, Environment& environment)
+      : graph_(&graph), texts_(&texts), environment_(&environment) {}
+
+  Graph& graph() const { return *graph_; }
+  TextCodes& texts() const { return *texts_; }
+  const Node& node(const Term& term) const { return (*graph_)[term.node]; }
+  Shape shape(const Term& term) const { return node(term).shape; }
+
+  Term lower(const Formula& formula);
+  /// These fail unless the formula gives an array; an array of numbers; one whose length is the
+  /// same in every sample; one known before the run; one whole number of that kind.
+  Term array(const Formula& formula);
+  Term numbers(const Formula& formula);
+  Term whole_array(const Formula& formula, std::string_view what);
+  Term constant(const Formula& formula, std::string_view what);
+  i64 whole_number(const Formula& formula, std::string_view what, double least, double most);
+
+  /// A formula from a plugin's manifest. It sees `bindings` alone, may call the helpers of
+  /// manifests, and keeps double precision.
+  Term lower_manifest(std::string_view text, const Bindings& bindings, const Position& position);
+  bool in_manifest() const { return in_manifest_; }
+  bool is_bound(const std::string& name) const { return bindings_.contains(name); }
+
+  /// Calls of `each` that may read each other's earlier items.
+  std::vector<Term> lower_loop(const std::vector<LoopEntry>& entries);
+  /// The counters of the loops that what is being lowered stands in.
+  const std::vector<NodeId>& open_counters() const { return open_counters_; }
+
+  Term apply(const Function& function, const std::vector<Term>& arguments,
+             const Position& position);
+  Term text(const std::vector<std::string>& texts, Shape shape);
+  /// The axis that two operands share. An axis of length 1 gives way.
+  Axis pair_axes(const Term& a, int a_axis, const Term& b, int b_axis, const Position& position);
+  /// The labels that the node's items were paired with, if any were.
+  Labels paired_labels(NodeId id) const;
+
+  /// Inputs that can only be 0 or 1.
+  std::set<NodeId> binary_inputs;
+
+ private:
+  /// An entry of a loop that is being lowered.
+  struct Recurrence {
+    const Formula* call;
+    bool begun = false;
+    std::optional<Term> item;
+    /// The states that hold all its items so far, and its items of 1, 2... steps ago.
+    NodeId history;
+    std::vector<NodeId> lags;
+  };
+
+  struct OpenLoop {
+    /// Those of the loops around it, and then its own.
+    std::vector<NodeId> counters;
+    Bindings bindings;
+    std::vector<Recurrence> entries;
+    int slots = 0;
+  };
+
+  Term dispatch(const Formula& formula);
+  Term name(const Formula& formula);
+  Term vector(const Formula& formula);
+  Term operation(const Formula& formula);
+  Term range(const Formula& formula);
+  Term equality(const Term& a, const Term& b, const Position& position);
+  Term call(const Formula& formula);
+  Term index(const Formula& formula);
+  Term loop_item(OpenLoop& loop, Recurrence& entry);
+  NodeId lag(OpenLoop& loop, Recurrence& entry, std::size_t distance);
+  std::optional<Term> earlier_item(const Node& history, NodeId index);
+  void note_pairing(NodeId id, const Labels& labels);
+
+  Graph* graph_;
+  TextCodes* texts_;
+  Environment* environment_;
+  Bindings bindings_;
+  bool in_manifest_ = false;
+  /// By region.
+  std::map<int, OpenLoop> loops_;
+  std::vector<NodeId> open_counters_;
+  std::map<NodeId, Labels> paired_labels_;
+};
+
+}  // namespace tombola

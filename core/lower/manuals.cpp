@@ -1,0 +1,29 @@
+#include "core/lower/manuals.hpp"
+
+#include "core/lower/array_functions.hpp"
+
+namespace tombola {
+
+std::vector<FunctionManual> function_manuals() {
+  std::vector<FunctionManual> manuals;
+  for (const Function& f : item_functions()) {
+    if (f.has(Function::callable)) manuals.push_back({f.name, f.parameters, f.summary});
+  }
+  for (const ArrayFunction& f : array_functions()) {
+    if (!f.summary.empty()) manuals.push_back({f.name, f.parameters, f.summary});
+  }
+  manuals.insert(
+      manuals.end(),
+      {{"each", "t, n, formula", "The formula for t = 0..n-1; it may read its earlier items."},
+       {"cdf", "D, x", "The probability that distribution D gives at most x."},
+       {"icdf", "D, u", "The least x at which cdf(D, x) reaches u."},
+       {"table", fmt::format("file, {}", table_options),
+        "A CSV file, whose columns are d.name or d[\"any name\"]."},
+       {"matrix", fmt::format("file, labels=, {}", table_options),
+        "The numeric columns of a CSV file or a table."},
+       {"dataset", "file, path, missing=",
+        "An array in an HDF5 or netCDF-4 file, unpacked, with NaN for missing items."}});
+  return manuals;
+}
+
+}  // namespace tombola

@@ -1,0 +1,81 @@
+// An experiment file with its overrides applied, its keys checked and its formulas parsed.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/support/files.hpp"
+#include "core/syntax/syntax.hpp"
+
+namespace tombola {
+
+struct Named {
+  std::string name;
+  Position position;
+};
+
+struct Entry : Named {
+  Formula formula;
+};
+
+struct StopRule {
+  Position position;
+  std::optional<double> error;
+  std::optional<double> relative_error;
+  std::optional<double> seconds;
+  std::vector<Named> outputs;
+
+  bool has_target() const { return error || relative_error; }
+};
+
+struct Correlation {
+  Named first;
+  Named second;
+  Formula rho;
+};
+
+struct Experiment {
+  Path file;
+  std::shared_ptr<const Source> source;
+  /// Each NAME=FORMULA that was applied.
+  std::vector<std::string> overrides;
+
+  std::string title;
+  std::optional<Formula> sampler;
+  std::optional<std::uint64_t> samples;
+  std::optional<std::uint32_t> replicates;
+  Position replicates_position;
+  std::uint64_t seed = 0;
+  bool single_precision = false;
+  std::optional<StopRule> stop;
+  bool skip_invalid = false;
+  std::vector<Named> plugins;
+  std::vector<Entry> data;
+  std::vector<Entry> inputs;
+  std::vector<Correlation> correlations;
+  std::vector<Entry> model;
+  std::vector<Entry> outputs;
+
+  /// A path written in the file, which is relative to it.
+  Path resolve(const std::string& path) const { return file.parent_path() / path; }
+};
+
+struct ExperimentKey {
+  std::string_view name;
+  std::string_view about;
+};
+std::span<const ExperimentKey> experiment_keys();
+
+/// The file - is standard input, whose paths are relative to the current folder.
+Experiment read_experiment(const Path& file, const std::vector<std::string>& overrides = {});
+/// The same for text that is already in hand; `file` names it and anchors its paths.
+Experiment parse_experiment(std::string text, const Path& file,
+                            const std::vector<std::string>& overrides = {});
+
+/// 30s, 5m, 2h, or a number of seconds.
+double read_duration(std::string_view text, std::string_view what, const Position& position);
+
+}  // namespace tombola

@@ -12,7 +12,8 @@ from measure import ROOT
 def compiled(folder: Path, name: str, command: list[str]) -> Path:
     """`command` is the compiler and its options."""
     source = Path(__file__).parent / "native" / name
-    inputs = [source, *sorted((ROOT / "include").rglob("*.*"))]
+    headers = [*source.parent.glob("*.hpp"), *(ROOT / "include").rglob("*.*")]
+    inputs = [source, *sorted(headers)]
     key = hashlib.sha256(repr(command).encode() + b"".join(path.read_bytes() for path in inputs))
     target = folder / "bench" / f"{source.stem}-{key.hexdigest()[:16]}"
     if not target.exists():

@@ -18,7 +18,7 @@ struct Kernel {
   u64 gpu_block = 0;
   /// For each lane.
   u64 scratch_bytes = 0;
-  /// Where in a GPU's shared memory each histogram's counters would end.
+  /// Where in a GPU's shared memory each staged table, and each histogram's counters, would end.
   std::vector<u64> shared_ends;
   /// Of one sample, roughly, in additions.
   double cost = 0;

@@ -11,9 +11,15 @@ using Kind = Expression::Kind;
 /// A GPU has 64 KB of constant memory, and a cache of a few KB in front of it.
 constexpr std::size_t most_numbers = 4096;
 constexpr std::size_t longest_inside = 256;
-/// For each lane. Beyond these, arrays go to scratch memory.
-constexpr u64 largest_on_stack = 8 << 10;
+/// Shared memory is taken from a GPU's L1 cache, so tables get 100 KB of it at most.
+constexpr u64 most_staged_words = 25 << 10;
+/// For each lane. Beyond this, arrays go to scratch memory.
 constexpr u64 most_stack = 32 << 10;
+
+i64 bytes_of(Rep rep) {
+  if (rep == Rep::cell8 || rep == Rep::cell16) return rep == Rep::cell8 ? 1 : 2;
+  return rep == Rep::f32 || rep == Rep::cell32 ? 4 : 8;
+}
 
 Block* deeper(Block* a, Block* b) { return a->depth >= b->depth ? a : b; }
 
@@ -31,7 +37,7 @@ KernelTable aligned_copy(const std::vector<double>& items) {
 
 Builder::Builder(const Graph& graph) : graph_(&graph), program_(std::make_unique<LoopProgram>()) {
   for (Block** const block :
-       {&program_->before, &program_->step, &program_->after, &program_->spill})
+       {&program_->before, &program_->step, &program_->after, &program_->stage, &program_->spill})
     *block = &new_block(Block::Kind::plain, nullptr, 0, 1);
 }
 
@@ -101,10 +107,15 @@ Expr Builder::arithmetic(const std::string& op, Expr a, Expr b) {
 
 Expr Builder::element(Expr array, Expr index) {
   const bool is_constant = array->kind == Kind::numbers || array->kind == Kind::table;
-  return shared({Kind::element, is_constant ? Rep::f64 : array->rep, {}, {array, index}});
+  return element(array, index, is_constant ? Rep::f64 : array->rep);
+}
+
+Expr Builder::element(Expr array, Expr index, Rep rep) {
+  return shared({Kind::element, rep, {}, {array, index}});
 }
 
 Expr Builder::apply(const Function& function, Rep rep, std::vector<Expr> operands) {
+  if (function.table) program_->headers.insert("core/kernel/quantile_tables.hpp");
   if (!function.header.empty()) program_->headers.insert(function.header);
   return shared(
       {.kind = Kind::apply, .rep = rep, .operands = std::move(operands), .function = &function});
@@ -119,8 +130,8 @@ Expr Builder::method(Expr object, const std::string& name, std::vector<Expr> ope
   return shared({Kind::method, rep, {name}, std::move(operands)});
 }
 
-Expr Builder::member(Expr object, const std::string& name) {
-  return shared({Kind::member, Rep::other, {name}, {object}});
+Expr Builder::member(Expr object, const std::string& name, Rep rep) {
+  return shared({Kind::member, rep, {name}, {object}});
 }
 
 Expr Builder::closure(std::vector<Expr> parameters, Expr body) {
@@ -145,6 +156,29 @@ Expr Builder::table(NodeId id, bool aligned) {
   program_->kernel.arguments.tables.back() =
       aligned ? aligned_copy(value->items) : kernel_table<double>({value, &value->items});
   return table;
+}
+
+Expr Builder::staged_table(const SharedValue& value) {
+  Expr& table = staged_[value];
+  if (table != nullptr) return table;
+  table = new_table();
+  program_->kernel.arguments.tables.back() = aligned_copy(value->items);
+  const u64 words = 2 * value->items.size();
+  if (staged_words_ + words > most_staged_words) return table;
+  staged_words_ += words;
+  std::vector operands{table, count(static_cast<i64>(reserve_shared(words))),
+                       count(static_cast<i64>(words))};
+  table = method(named("block"), "staged", operands);
+  operands.push_back(named("shared"));
+  add({program_->stage, 0}, effect(call({"stage_table"}, operands)));
+  return table;
+}
+
+u64 Builder::reserve_shared(u64 words) {
+  std::vector<u64>& ends = program_->kernel.shared_ends;
+  const u64 start = ends.empty() ? 0 : (ends.back() + 3) / 4 * 4;
+  ends.push_back(start + words);
+  return start;
 }
 
 Expr Builder::new_table(std::vector<double> items) {
@@ -203,8 +237,8 @@ Expr Builder::variable(std::string_view stem, Expr value, Site site, int ready) 
 Expr Builder::array(std::string_view stem, Rep rep, i64 size, Site site, int ready) {
   const Expr name = fresh(stem, rep, *site.block, ready);
   Statement statement{.kind = Statement::Kind::array, .target = name, .size = size};
-  const u64 bytes = (size * (rep == Rep::f32 || rep == Rep::cell ? 4 : 8) + 7) / 8 * 8;
-  if (bytes <= largest_on_stack && program_->stack_bytes + bytes <= most_stack) {
+  const u64 bytes = (size * bytes_of(rep) + 7) / 8 * 8;
+  if (program_->stack_bytes + bytes <= most_stack) {
     program_->stack_bytes += bytes;
   } else {
     statement.scratch_offset = program_->kernel.scratch_bytes;

@@ -34,11 +34,12 @@ class Builder {
   Expr as(Expr x, Rep rep);
   Expr arithmetic(const std::string& op, Expr a, Expr b);
   Expr element(Expr array, Expr index);
+  Expr element(Expr array, Expr index, Rep rep);
   Expr apply(const Function& function, Rep rep, std::vector<Expr> operands);
   Expr call(Symbol symbol, std::vector<Expr> operands, Rep rep = Rep::other);
   Expr method(Expr object, const std::string& name, std::vector<Expr> operands = {},
               Rep rep = Rep::other);
-  Expr member(Expr object, const std::string& name);
+  Expr member(Expr object, const std::string& name, Rep rep = Rep::other);
   Expr closure(std::vector<Expr> parameters, Expr body);
   /// One lane's value, and one lane's view of an array.
   Expr in_lane(Expr x) { return call({"lane_of"}, {x, named("lane", Rep::counter)}); }
@@ -52,6 +53,10 @@ class Builder {
   /// the struct, which is a GPU's constant memory. An aligned table starts on a cache line.
   Expr numbers(NodeId id);
   Expr table(NodeId id, bool aligned = false);
+  /// A table that lanes read at random. A GPU copies the first few small ones to shared memory.
+  Expr staged_table(const SharedValue& value);
+  /// Where so many words of a GPU's shared memory start.
+  u64 reserve_shared(u64 words);
   /// A table that may be filled later, by its expression's `number`.
   Expr new_table(std::vector<double> items = {});
   Expr state(const Prepared& plugin);
@@ -97,6 +102,8 @@ class Builder {
   std::map<Key, Expr> known_;
   std::map<NodeId, Expr> numbers_;
   std::map<NodeId, Expr> tables_;
+  std::map<SharedValue, Expr> staged_;
+  u64 staged_words_ = 0;
   int names_ = 0;
 };
 

@@ -11,7 +11,8 @@ namespace loops {
 namespace {
 
 std::string_view cpp_type(Rep rep) {
-  constexpr std::array names{"F32", "F64", "Truth", "i64", "U64", "Lanes<u32>", "auto"};
+  constexpr std::array names{"F32",       "F64",        "Truth",      "i64", "U64",
+                             "Lanes<u8>", "Lanes<u16>", "Lanes<u32>", "auto"};
   return names[static_cast<int>(rep)];
 }
 
@@ -103,19 +104,21 @@ class CppPrinter {
  public:
   explicit CppPrinter(const LoopProgram& program) : inlining_(program) {}
 
-  std::string body(const Block& block, int indent) {
+  /// The block's statements: only its exits, or all the others.
+  std::string body(const Block& block, int indent, bool exits = false) {
     std::string text;
+    const std::string margin(indent, ' ');
     for (const Statement& statement : block.statements()) {
-      const std::string margin(indent, ' ');
-      if (statement.body == nullptr) {
+      if ((statement.kind == Statement::Kind::exit) != exits) continue;
+      const Block* const inner = statement.body;
+      if (inner == nullptr) {
         text += margin + line(statement, block) + ";\n";
-        continue;
+      } else if (inner->kind == Block::Kind::loop) {
+        text += loop(*inner, indent);
+      } else {
+        text +=
+            fmt::format("{0}{1}{{\n{2}{0}}}\n", margin, heading(*inner), body(*inner, indent + 2));
       }
-      const Block& inner = *statement.body;
-      if (inner.kind == Block::Kind::loop)
-        text += fmt::format("{}TOMBOLA_UNROLL_BY({}, {})\n", margin, unrolling(inner, false),
-                            unrolling(inner, true));
-      text += fmt::format("{0}{1}{{\n{2}{0}}}\n", margin, heading(inner), body(inner, indent + 2));
     }
     return text;
   }
@@ -127,12 +130,38 @@ class CppPrinter {
   static std::string heading(const Block& block) {
     if (block.kind == Block::Kind::plain) return "";
     if (block.kind == Block::Kind::branch) return fmt::format("if ({}) ", spelt(block.condition));
-    if (block.kind == Block::Kind::each_lane)
-      return "for (int lane = 0; lane < lane_count; ++lane) ";
-    return fmt::format("for ({3} {0} = {1}; {0} < {2}; {0} += {4}) ", spelt(block.counter),
-                       block.divided ? "thread_in_group()" : "0", block.trips,
-                       block.trips < (1 << 30) ? "int" : "i64",
-                       block.divided ? "shared_stride" : "1");
+    return "for (int lane = 0; lane < lane_count; ++lane) ";
+  }
+
+  static std::string counting(const std::string& margin, const std::string& counter, i64 trips,
+                              bool divided, i64 on_cpu, i64 on_gpu) {
+    return fmt::format(
+        "{0}TOMBOLA_UNROLL_BY({6}, {7})\n{0}for ({1} {2} = {3}; {2} < {4}; {2} += {5}) {{\n",
+        margin, trips < (1 << 26) ? "int" : "i64", counter, divided ? "thread_in_group()" : "0",
+        trips, divided ? "shared_stride" : "1", on_cpu, on_gpu);
+  }
+
+  /// With a period, an inner loop takes each group, so that the C++ compiler can see which pass of
+  /// its group each one is.
+  std::string loop(const Block& block, int indent) {
+    const std::string margin(indent, ' ');
+    const std::string counter = spelt(block.counter);
+    const Unrolling on_cpu = unrolling(block, false);
+    const Unrolling on_gpu = unrolling(block, true);
+    const i64 groups = (block.trips + block.period - 1) / block.period;
+    std::string text = counting(margin, block.period == 1 ? counter : counter + "_group", groups,
+                                block.divided, on_cpu.groups, on_gpu.groups);
+    if (block.period == 1) {
+      text += body(block, indent + 2);
+    } else {
+      text += counting(margin + "  ", "pass", block.period, false, on_cpu.passes, on_gpu.passes);
+      text += fmt::format("{0}    const auto {1} = {2} * {1}_group + pass;\n", margin, counter,
+                          block.period);
+      if (block.trips % block.period != 0)
+        text += fmt::format("{}    if ({} >= {}) break;\n", margin, counter, block.trips);
+      text += body(block, indent + 4) + margin + "  }\n";
+    }
+    return text + body(block, indent + 2, true) + margin + "}\n";
   }
 
   std::string line(const Statement& s, const Block& block) {
@@ -168,9 +197,7 @@ class CppPrinter {
     std::vector<std::string> names;
     std::vector<std::string> parameters;
     for (const Expr operand : x->operands) {
-      // An object is passed by reference, and so is the source of the coordinates.
-      const bool is_object =
-          operand->rep == Rep::other || (x->kind == Expression::Kind::element && names.empty());
+      const bool is_object = operand->rep == Rep::other;
       names.push_back(fmt::format("x{}", names.size()));
       parameters.push_back(
           fmt::format("{} {}", is_object ? "auto&&" : cpp_type(operand->rep), names.back()));
@@ -206,6 +233,9 @@ struct Arguments {{
 {step}    }}
 {after}  }}
 
+  static TOMBOLA_INLINE void stage(const Arguments& a, u32* shared) {{
+{stage}  }}
+
   static TOMBOLA_INLINE void spill(const u32* shared, u64* words) {{
 {spill}  }}
 }};
@@ -230,6 +260,7 @@ std::string cpp_source(const loops::LoopProgram& program) {
   const std::string before = printer.body(*program.before, 4);
   const std::string step = printer.body(*program.step, 6);
   const std::string after = printer.body(*program.after, 4);
+  const std::string stage = printer.body(*program.stage, 4);
   const std::string spill = printer.body(*program.spill, 4);
   constexpr std::array orders{"side_by_side", "in_runs", "shared"};
   const KernelArguments& arguments = program.kernel.arguments;
@@ -242,7 +273,8 @@ std::string cpp_source(const loops::LoopProgram& program) {
       fmt::arg("order", orders[static_cast<int>(program.order)]),
       fmt::arg("gpu_steps", program.gpu_steps), fmt::arg("cpu_steps", program.cpu_steps),
       fmt::arg("scratch", program.kernel.scratch_bytes), fmt::arg("before", before),
-      fmt::arg("step", step), fmt::arg("after", after), fmt::arg("spill", spill));
+      fmt::arg("step", step), fmt::arg("after", after), fmt::arg("stage", stage),
+      fmt::arg("spill", spill));
 }
 
 }  // namespace tombola

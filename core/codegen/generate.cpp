@@ -58,9 +58,8 @@ class Draft {
     Symbol type{"outputs::" + accumulator.name, accumulator.parameters};
     const auto count = [&](u64 n) { return build_.count(static_cast<i64>(n)); };
     if (accumulator.shared_counts > 0) {
-      const u64 start = kernel().shared_ends.empty() ? 0 : kernel().shared_ends.back();
+      const u64 start = build_.reserve_shared(accumulator.shared_counts);
       type.parameters.push_back(std::to_string(start));
-      kernel().shared_ends.push_back(start + accumulator.shared_counts);
       const Expr words = build_.arithmetic("+", build_.named("words"), count(region.pooled + 1));
       Builder::add({loops.spill, 0},
                    Builder::effect(

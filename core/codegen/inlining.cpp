@@ -13,9 +13,10 @@ double code_size(const Block& block, bool on_gpu) {
   double total = 0;
   for (const Statement& statement : block.statements()) {
     const Block* const inner = statement.body;
-    total += inner == nullptr
-                 ? statement.cost
-                 : 2 + code_size(*inner, on_gpu) * static_cast<double>(unrolling(*inner, on_gpu));
+    const Unrolling copies = inner == nullptr ? Unrolling() : unrolling(*inner, on_gpu);
+    total += inner == nullptr ? statement.cost
+                              : 2 + code_size(*inner, on_gpu) *
+                                        static_cast<double>(copies.groups * copies.passes);
   }
   return total;
 }
@@ -29,7 +30,8 @@ double size_to_save(const Statement& statement) {
   const auto is_of = [&](std::string_view stem) {
     return x->operands[0]->symbol.name.starts_with(stem);
   };
-  if (x->kind == Expression::Kind::element && is_of("point")) return 20;
+  const bool is_read = x->kind == Expression::Kind::element || x->kind == Expression::Kind::method;
+  if (is_read && is_of("point")) return statement.cost;
   return x->kind == Expression::Kind::method && is_of("output") && x->symbol.name != "finish_sample"
              ? 45
              : 0;
@@ -37,14 +39,16 @@ double size_to_save(const Statement& statement) {
 
 }  // namespace
 
-i64 unrolling(const Block& loop, bool on_gpu) {
-  if (loop.kind != Block::Kind::loop || loop.parent->kind == Block::Kind::branch) return 1;
+Unrolling unrolling(const Block& loop, bool on_gpu) {
+  if (loop.kind != Block::Kind::loop || loop.parent->kind == Block::Kind::branch) return {};
   const double budget = on_gpu ? gpu_unrolling_budget : cpu_unrolling_budget;
-  const double size = code_size(loop, on_gpu) + 1;
-  if (!loop.divided && size * static_cast<double>(loop.trips) <= budget && loop.trips <= 256)
-    return loop.trips;
-  if (size <= budget / 32) return 4;
-  return size <= budget / 2 ? 2 : 1;
+  const double size = (code_size(loop, on_gpu) + 1) * static_cast<double>(loop.period);
+  if (size > gpu_unrolling_budget) return {};
+  const i64 groups = (loop.trips + loop.period - 1) / loop.period;
+  if (!loop.divided && size * static_cast<double>(groups) <= budget && groups <= 256)
+    return {groups, loop.period};
+  if (size <= budget / 32) return {4, loop.period};
+  return {size <= budget / 2 && loop.period == 1 ? 2 : 1, loop.period};
 }
 
 Inlining::Inlining(const LoopProgram& program) {

@@ -6,8 +6,12 @@
 
 namespace tombola::loops {
 
-/// How many passes of a loop to write out.
-i64 unrolling(const Block& loop, bool on_gpu);
+/// How many of a loop's groups to write out, and how many of the passes in each.
+struct Unrolling {
+  i64 groups = 1;
+  i64 passes = 1;
+};
+Unrolling unrolling(const Block& loop, bool on_gpu);
 
 /// Costly functions and accumulators are inlined where they run most often, as far as the budget goes.
 class Inlining {

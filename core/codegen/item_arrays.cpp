@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/codegen/items.hpp"
+#include "core/kernel/arrays.hpp"
 
 namespace tombola::loops {
 namespace {
@@ -123,13 +124,11 @@ Expr Items::column_reader(NodeId id, Expr column, Rep rep) {
 
 Expr Items::search_item(const Node& node, const Place& place) {
   const Shape sorted = graph_[node.operands[0]].shape;
-  const Expr reader =
-      column_reader(node.operands[0], sorted.rank == 2 ? place.j : build_.count(0), Rep::index);
-  return build_.let(
-      build_.call(symbol("search", node.op == Op::count_below),
-                  {build_.count(sorted.rows), reader, item(node.operands[1], place, Rep::f64)},
-                  Rep::f64),
-      8 * std::log2(sorted.rows + 1));
+  const Expr reader = column_reader(node.operands[0], sorted.rank == 2 ? place.j : build_.count(0),
+                                    sorted.rows <= most_compared ? Rep::counter : Rep::index);
+  return build_.let(build_.call(symbol("search", node.op == Op::count_below, sorted.rows),
+                                {reader, item(node.operands[1], place, Rep::f64)}, Rep::f64),
+                    8 * std::log2(sorted.rows + 1));
 }
 
 Expr Items::kth_item(const Node& node, const Place& place) {

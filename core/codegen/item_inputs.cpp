@@ -1,4 +1,6 @@
 // Coordinates, and the items of arrangements in each of the forms that they are held in.
+#include <numeric>
+
 #include "core/codegen/items.hpp"
 #include "core/ir/lookups.hpp"
 
@@ -21,12 +23,43 @@ Expr Items::coordinate_item(const Node& node, const Place& place) {
   reads_coordinates = true;
   const Expr dimension =
       build_.arithmetic("+", at, build_.count(program_->first_dimensions[node.input]));
-  return build_.let(build_.element(build_.named("point", Rep::f64), dimension), 20);
+  Expr point = build_.named("point");
+  if (program_->has_paired_coordinates() && dimension->kind == Expression::Kind::literal) {
+    const i64 number = std::lround(dimension->number);
+    const Expr pair = build_.method(point, "pair", {build_.count(number / 2)});
+    const Expr named = remembered({-1, {}, pair, nullptr}, [&] { return build_.let(pair, 40); });
+    return build_.let(build_.member(named, number % 2 == 0 ? "first" : "second", Rep::f64), 0);
+  }
+  if (Block& loop = *at->block; program_->has_paired_coordinates() && loop.counter != nullptr) {
+    loop.period = std::lcm(loop.period, 2);
+    point = remembered({-1, {}, loop.counter, build_.count(node.input)}, [&] {
+      return build_.object("point", {"RandomCoordinates"}, {point}, {loop.parent, loop.stage}, 0);
+    });
+  }
+  return build_.let(build_.element(point, dimension, Rep::f64), 20);
+}
+
+Expr Items::streamed_item(const Arrangement& arrangement, Expr at) {
+  Block& loop = *at->block;
+  if (loop.counter != at) return nullptr;
+  loop.period = std::lcm(loop.period, arrangement.setup.fast.period);
+  build_.program().headers.insert(arrangement.header);
+  const Expr reader = build_.object("reader", {arrangement.implementation},
+                                    {build_.of_block("seed"), stream_of(arrangement.stream),
+                                     build_.method(build_.named("visit"), "sample")},
+                                    {loop.parent, loop.stage}, 0);
+  // It is read in every pass, even if only a branch wants it.
+  const std::vector<Block*> branches = std::exchange(build_.branches, {});
+  const Expr item = build_.let(build_.method(reader, "item", {at}, Rep::index),
+                               4 + 32 / static_cast<double>(arrangement.setup.fast.period));
+  build_.branches = branches;
+  return item;
 }
 
 Expr Items::declare_cells(const Arrangement& arrangement, Site site) {
   const FastPath& fast = arrangement.setup.fast;
-  const Rep rep = fast.cells == Cells::doubles ? Rep::f64 : Rep::cell;
+  Rep rep = fast.cell_bytes == 4 ? Rep::cell32 : (fast.cell_bytes == 2 ? Rep::cell16 : Rep::cell8);
+  if (fast.cells == Cells::doubles) rep = Rep::f64;
   const Expr cells = build_.array(
       "cells", rep, fast.cell_count > 0 ? fast.cell_count : arrangement.setup.size, site, 0);
   return cells_[arrangement.node] = cells;
@@ -51,7 +84,8 @@ Expr Items::cells_of(NodeId id) {
   const Expr target = fast.draws_lanes ? cells : build_.call({"Items"}, {build_.lane_start(cells)});
   const Expr draw =
       build_.call_plugin(arrangement, arrangement.implementation + "::draw", {random, target});
-  Builder::add({&drawing, 0}, Builder::effect(draw, fast.draws_lanes ? cost : 8 * cost));
+  Builder::add({&drawing, 0},
+               Builder::effect(draw, fast.cells == Cells::doubles ? 8 * cost : cost));
   Builder::add({&build_.root(), 0}, Builder::nested(drawing));
   return cells;
 }
@@ -60,6 +94,7 @@ Expr Items::arrangement_item(NodeId id, const Place& place) {
   const Node& node = graph_[id];
   const Arrangement& arrangement = graph_.arrangement_of(id);
   const Expr at = flat(place, node.shape);
+  if (arrangement.setup.fast.cells == Cells::none) return streamed_item(arrangement, at);
   const bool by_lane = at->rep == Rep::index;
   const Expr cells = cells_of(id);
   switch (arrangement.setup.fast.cells) {
@@ -73,6 +108,7 @@ Expr Items::arrangement_item(NodeId id, const Place& place) {
     case Cells::label_masks:
       return by_lane ? nullptr : label_item(id, std::nullopt, at);
     case Cells::key:
+    case Cells::none:
       break;
   }
   const Expr value = build_.let(

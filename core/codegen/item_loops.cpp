@@ -13,10 +13,13 @@ constexpr i64 long_loop = 1 << 15;
 bool is_plain(Expr index) { return index->rep == Rep::counter && index->stage == 0; }
 
 /// Its class in core/kernel/reductions.hpp.
-Symbol class_of(Reduction reduction) {
+Symbol class_of(const Node& node) {
   constexpr std::array names{"Sum", "Product", "Minimum",          "Maximum",
                              "Any", "All",     "SquaredDeviations"};
-  return {fmt::format("reductions::{}", names[static_cast<int>(reduction)])};
+  const bool is_extreme =
+      node.reduction == Reduction::minimum || node.reduction == Reduction::maximum;
+  return {fmt::format("reductions::{}{}", is_extreme && !node.range.may_be_nan ? "Plain" : "",
+                      names[static_cast<int>(node.reduction)])};
 }
 
 }  // namespace
@@ -47,7 +50,7 @@ Expr Items::reduce_item(const Node& node, const Place& place) {
   // A one-pass variance measures from its first item, so threads cannot join theirs.
   Block& loop = node.is(Reduction::squared_deviations) ? build_.loop(site, trips)
                                                        : reduction_loop(site, trips);
-  const Expr total = build_.object("total", class_of(node.reduction), {}, site, site.stage + 1);
+  const Expr total = build_.object("total", class_of(node), {}, site, site.stage + 1);
   const Rep rep = node.is_boolean() ? Rep::boolean : Rep::f64;
   std::vector<Expr> operands{item(node.operands[0], {loop.counter, place.i}, rep)};
   if (node.mask())
@@ -94,8 +97,7 @@ Expr Items::scan_item(const Node& node, const Place& place) {
   if (!is_in_step(node, place)) return nullptr;
   Block& loop = *place.i->block;
   const Expr term = item(node.operands[0], place, Rep::f64);
-  const Expr total =
-      build_.object("running", class_of(node.reduction), {}, {loop.parent, loop.stage}, 0);
+  const Expr total = build_.object("running", class_of(node), {}, {loop.parent, loop.stage}, 0);
   Builder::add({&loop, term->stage}, Builder::effect(build_.method(total, "add", {term}), 1));
   return build_.let(build_.method(total, "result", {}, Rep::f64), 0, {place.i, term});
 }

@@ -209,6 +209,7 @@ Expr Items::map_item(const Node& node, const Place& place) {
                   function.has(Function::takes_booleans) || chooses ? Rep::boolean : number);
     operands.push_back(function.has(Function::by_lane) ? build_.in_lane(x) : x);
   }
+  if (function.table) operands.push_back(build_.staged_table(function.table));
   Expr value = build_.apply(function, rep, operands);
   if (function.has(Function::by_lane))
     value = build_.call(symbol("from_lanes", "double"),
@@ -217,9 +218,13 @@ Expr Items::map_item(const Node& node, const Place& place) {
   const bool is_known =
       std::ranges::none_of(node.operands, [&](NodeId id) { return graph_[id].range.may_be_nan; });
   if (is_known && rep == Rep::boolean) value = build_.call({"never_nan"}, {value}, rep);
-  if (is_known && (node.is(Fn::minimum) || node.is(Fn::maximum)))
-    value =
-        build_.call({node.is(Fn::minimum) ? "lesser" : "greater"}, {operands[1], operands[0]}, rep);
+  // `lesser` and `greater` pass on a NaN in their second operand.
+  for (const int k : {0, 1}) {
+    if ((node.is(Fn::minimum) || node.is(Fn::maximum)) &&
+        !graph_[node.operands[k]].range.may_be_nan)
+      value = build_.call({node.is(Fn::minimum) ? "lesser" : "greater"},
+                          {operands[k], operands[1 - k]}, rep);
+  }
   return build_.let(value, function.cost);
 }
 

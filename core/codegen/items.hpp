@@ -87,6 +87,8 @@ class Items {
   // item_inputs.cpp
   Expr stream_of(u32 stream);
   Expr coordinate_item(const Node& node, const Place& place);
+  /// An item of an arrangement that has no cells; null unless `at` is a loop's counter.
+  Expr streamed_item(const Arrangement& arrangement, Expr at);
   Expr cells_of(NodeId id);
   Expr arrangement_item(NodeId id, const Place& place);
   Expr held_array(const Node& node);

@@ -19,8 +19,10 @@ enum class Rep {
   /// An index that is the same in all lanes, and one that may differ.
   counter,
   index,
-  /// A 32-bit whole number in each lane, as the cell of an arrangement.
-  cell,
+  /// A whole number of so many bits in each lane, as the cell of an arrangement.
+  cell8,
+  cell16,
+  cell32,
   /// Anything else that a kernel header takes or gives, such as a pointer or an accumulator.
   other,
 };
@@ -128,6 +130,8 @@ struct Block {
   Expr counter = nullptr;
   i64 trips = 1;
   bool divided = false;
+  /// A loop takes its passes in groups of this many, which share a block of random bits.
+  i64 period = 1;
   Expr condition = nullptr;
 
   Block* parent = nullptr;
@@ -161,7 +165,8 @@ struct LoopProgram {
   Block* before;
   Block* step;
   Block* after;
-  /// On a GPU, what is done once the kernel's work is over.
+  /// On a GPU, what is done before the kernel's work, and once that is over.
+  Block* stage;
   Block* spill;
   Order order = Order::side_by_side;
   u64 cpu_steps = 1;

@@ -9,6 +9,9 @@ namespace tombola {
 namespace {
 
 constexpr double most_draws = 1 << 24;
+/// A table takes 33 KB and several milliseconds to make. Fewer pay where there is another fast way.
+constexpr i64 most_tables = 256;
+constexpr i64 most_tables_beside_draw = 32;
 
 std::vector<std::string> added_parameters(const Plugin& plugin) {
   if (plugin.can_truncate()) return {"size", "min", "max"};
@@ -133,15 +136,24 @@ NodeId Distribution::log_tail(NodeId x, NodeId upper) {
   return call_.invoke("log_tail", {x, upper});
 }
 
-NodeId Distribution::quantile(NodeId u, bool upper) {
-  Graph& graph = planning_->graph();
+std::optional<NodeId> Distribution::tabled(NodeId u, bool upper, i64 most) {
   const Plugin& plugin = call_.plugin();
-  const std::string* const condition = plugin.formula("tabled_if");
   const auto is_in_cpp = [&](const std::string& name) { return plugin.formula(name) == nullptr; };
-  const bool tabled = condition != nullptr && call_.is_constant() && is_in_cpp("quantile") &&
-                      is_in_cpp(plugin.has_trait("discrete") ? "cdf" : "upper_quantile") &&
-                      graph[call_.formula(*condition).node].value->items == std::vector{1.0};
-  return tabled ? call_.invoke_as_draw(u, upper) : plain(upper ? "upper_quantile" : "quantile", u);
+  const bool may_be = plugin.has("tabled_if") && is_in_cpp("quantile") &&
+                      is_in_cpp(plugin.has_trait("discrete") ? "cdf" : "upper_quantile");
+  return may_be ? call_.tabled_quantile(u, upper, most) : std::nullopt;
+}
+
+NodeId Distribution::quantile(NodeId u, bool upper) {
+  const std::optional<NodeId> x = tabled(u, upper, most_tables);
+  return x ? *x : plain(upper ? "upper_quantile" : "quantile", u);
+}
+
+NodeId Distribution::drawn_at_random(NodeId u) {
+  if (truncation_ || !call_.plugin().has("draw")) return drawn(u);
+  const Graph::DoublePrecision in_double(planning_->graph());
+  const std::optional<NodeId> x = tabled(u, false, most_tables_beside_draw);
+  return call_.checked(x ? *x : call_.invoke("draw", {u}));
 }
 
 NodeId Distribution::drawn(NodeId u) {

@@ -15,8 +15,11 @@ class Distribution {
   /// Whether its arguments and bounds are the same for every sample.
   bool is_constant() const;
 
-  /// What is drawn for coordinates `u`, and the value that users see for it.
+  /// What is drawn for coordinates `u`, by inversion.
   NodeId drawn(NodeId u);
+  /// The same by the fastest method, for pseudo-random coordinates. It may not rise with `u`.
+  NodeId drawn_at_random(NodeId u);
+  /// What users see for it.
   Term value(NodeId drawn) const;
   NodeId cdf(NodeId x);
   /// Of each item drawn, if the plugin gives it.
@@ -29,6 +32,7 @@ class Distribution {
   NodeId plain(const std::string& name, NodeId x);
   /// The untruncated quantile at `u`, or with `upper` at 1 - u; from a table if the plugin asks.
   NodeId quantile(NodeId u, bool upper);
+  std::optional<NodeId> tabled(NodeId u, bool upper, i64 most);
   NodeId log_tail(NodeId x, NodeId upper);
   void truncate();
 

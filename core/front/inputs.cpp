@@ -90,8 +90,9 @@ void Inputs::lower_distribution(std::size_t index, const Plugin& plugin, const F
   }
   variable.source = coordinates(index, shape);
   const auto independent = [&](std::size_t input) { return coordinates(input, {}); };
-  NodeId drawn = distribution.drawn(correlated ? correlations_.coordinate(index, independent)
-                                               : variable.source);
+  const NodeId u = correlated ? correlations_.coordinate(index, independent) : variable.source;
+  const bool at_random = plan_->points == Points::random && !correlated;
+  NodeId drawn = at_random ? distribution.drawn_at_random(u) : distribution.drawn(u);
   if (!correlated && distribution.is_constant()) variable.independent = drawn;
 
   long double cases = 0;

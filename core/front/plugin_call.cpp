@@ -183,8 +183,9 @@ const Function& PluginCall::item_function_for(const std::string& name, std::size
     entry(views.data(), &result);
     return result;
   };
-  // Far tails are seldom needed, so no plugin has to write them for lanes.
-  const bool lanes = plugin_->lanes && !name.ends_with("log_tail");
+  const bool lanes = std::ranges::count(plugin_->lanes, name) > 0;
+  // A function that is worth a table takes iteration.
+  const int cost = plugin_->has("tabled_if") ? 4 * lanes_cost : lanes_cost;
   unsigned traits = Function::always_double | (lanes ? 0U : Function::by_lane);
   // Only the built-in quantile functions are trusted to give the range of what is drawn.
   if (plugin_->built_in && name == "quantile")
@@ -194,7 +195,7 @@ const Function& PluginCall::item_function_for(const std::string& name, std::size
       {.name = plugin_->name + "." + name,
        .spelling = fmt::format("{}::{}({})", plugin_->scope(), name, joined(slots)),
        .evaluate = evaluate,
-       .cost = lanes ? lanes_cost : scalar_cost,
+       .cost = lanes ? cost : scalar_cost,
        .traits = traits,
        .header = plugin_->header});
   return *function;
@@ -224,23 +225,48 @@ NodeId PluginCall::invoke(const std::string& name, const std::vector<NodeId>& le
   return shape.rank == 0 ? item : graph.reshape(graph.each(counters.back(), item), shape);
 }
 
-NodeId PluginCall::invoke_as_draw(NodeId u, bool upper) {
+std::optional<NodeId> PluginCall::tabled_quantile(NodeId u, bool upper, i64 most_tables) {
   Graph& graph = planning_->graph();
-  const NodeId exact = invoke(upper ? "upper_quantile" : "quantile", {u});
-  if (graph[exact].op != Op::map) return exact;
-  const Function*& marked = planning_->functions[graph[exact].function->name + " as a draw"];
+  auto [operands, takes] = cpp_arguments();
+  if (takes.find('v') != std::string::npos || operands.empty()) return std::nullopt;
+  // One table serves every location and scale.
+  const auto take_out = [&](const std::string& key, double standard) {
+    const std::string* const text = plugin_->formula(key);
+    for (std::size_t k = 0; text != nullptr && k < operands.size(); ++k) {
+      if (*text ==
+          (plugin_->arguments.empty() ? plugin_->parameters[k].name : plugin_->arguments[k]))
+        return std::optional(std::exchange(operands[k], graph.literal(standard)));
+    }
+    return std::optional<NodeId>();
+  };
+  const std::optional<NodeId> location = take_out("location", 0);
+  const std::optional<NodeId> scale = take_out("scale", 1);
+  Shape shape;
+  for (const NodeId id : operands) {
+    if (!graph[id].constant()) return std::nullopt;
+    shape = broadcast_shape(shape, graph[id].shape).value();
+  }
+  const SharedValue& holds = graph[formula(*plugin_->formula("tabled_if")).node].value;
+  if (shape.size() > most_tables || !holds || std::ranges::count(holds->items, 0.0) > 0)
+    return std::nullopt;
+
+  operands.insert(operands.begin(), u);
+  const std::string name = upper ? "upper_quantile" : "quantile";
+  const Function*& marked = planning_->functions[plugin_->name + "." + name + " as a draw"];
   if (marked == nullptr) {
-    const auto find = [&](const std::string& name) {
-      return name == "quantile" || plugin_->has(name)
-                 ? &item_function_for(name, graph[exact].operands.size())
-                 : nullptr;
+    const auto find = [&](const std::string& one) {
+      return one == "quantile" || plugin_->has(one) ? &item_function_for(one, operands.size())
+                                                    : nullptr;
     };
-    Function function = *graph[exact].function;
-    function.draw = Draw{upper, plugin_->has_trait("discrete"), find("quantile"),
-                         find("upper_quantile"), find("cdf")};
+    Function function = *find(name);
+    function.draw =
+        Draw{upper,       plugin_->has_trait("discrete"), find("quantile"), find("upper_quantile"),
+             find("cdf"), plugin_->scope() + "::" + name};
     marked = &graph.own(std::move(function));
   }
-  return graph.map(*marked, graph[exact].operands);
+  NodeId x = graph.map(*marked, operands);
+  if (scale) x = graph.map(Fn::multiply, {x, *scale});
+  return location ? graph.map(Fn::add, {x, *location}) : x;
 }
 
 NodeId PluginCall::invoke_once(const std::string& name, std::optional<NodeId> leading,

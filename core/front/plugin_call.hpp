@@ -31,8 +31,9 @@ class PluginCall {
 
   /// The C++ function `name` of some numbers and then the plugin's arguments, item by item.
   NodeId invoke(const std::string& name, const std::vector<NodeId>& leading);
-  /// The same for a quantile function, marked so that a pass may put a table in its place.
-  NodeId invoke_as_draw(NodeId u, bool upper);
+  /// The quantile, marked so that a pass puts tables in its place: one for each item of its
+  /// arguments. Nothing if these are not data, or if the manifest's `tabled_if` does not hold.
+  std::optional<NodeId> tabled_quantile(NodeId u, bool upper, i64 most_tables);
   /// One call, with a vector first if there is one, that writes results of these lengths.
   NodeId invoke_once(const std::string& name, std::optional<NodeId> leading,
                      const std::vector<i64>& result_sizes, u32 stream);

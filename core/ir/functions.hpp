@@ -56,8 +56,8 @@ enum class Fn {
 
 struct Function;
 
-/// Marks a function as a distribution's inverse CDF, so that a pass may choose another way to draw.
-/// Its first operand is a probability, and the others are the distribution's arguments.
+/// Marks a function as a distribution's inverse CDF, which a pass may read from a table. Its first
+/// operand is a probability, and the others are the distribution's arguments.
 struct Draw {
   /// Whether the probability is that of the upper tail.
   bool upper = false;
@@ -66,6 +66,8 @@ struct Draw {
   const Function* quantile = nullptr;
   const Function* upper_quantile = nullptr;
   const Function* cdf = nullptr;
+  /// What the marked function is called in C++.
+  std::string symbol;
 };
 
 struct Function {
@@ -114,6 +116,8 @@ struct Function {
   std::string header;
   /// Set if a table is worth making for it.
   std::optional<Draw> draw;
+  /// For a function that a pass has made: a table, which `spelling` has after the operands.
+  SharedValue table;
   /// If it takes arrays, has several results or draws random numbers, `spelling` is its name alone,
   /// and `evaluate_call` gives the results one after another.
   CallShape shape;

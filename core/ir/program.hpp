@@ -44,6 +44,8 @@ struct Program {
   std::vector<i64> first_dimensions;
 
   bool enumerates() const { return points == Points::cases; }
+  /// Whether the coordinates are a `RandomCoordinates`, which makes them two at a time.
+  bool has_paired_coordinates() const { return role == Role::pilot || sampler->setup.fast.paired; }
   /// Every node that the kernel needs.
   std::vector<NodeId> roots() const;
   void set_roots(const std::vector<NodeId>& roots);

@@ -67,10 +67,10 @@ template <class T> TOMBOLA_INLINE T xlogy(T x, T y) {
   return x * log(select(x == T(0) && !is_nan(y), T(1), y));
 }
 
-/// log(1 - u) for u from 0 to 1, by way of the fast log: the ratio undoes the rounding of 1 - u.
+/// log(1 - u) for u from 0 to 1, by way of the fast log. The second term is what rounding 1 - u lost.
 template <class T> TOMBOLA_INLINE T log_complement(T u) {
   const T rest = T(1) - u;
-  return select(rest == T(1), -u, log(rest) * (u / (T(1) - rest)));
+  return log(rest) - (u - (T(1) - rest));
 }
 
 /// The remainder with the sign of `b`, as in Python.

@@ -144,6 +144,9 @@ template <i64 Count, class T> TOMBOLA_INLINE void order_items(T* items, F64* pla
   set_items_nan<Count>(places, has_nan);
 }
 
+/// Up to this many items, a search reads each in turn, at the same index in all lanes.
+inline constexpr i64 most_compared = 24;
+
 /// How many of `count` ascending items are at most `x` (or, if Strict, below it).
 template <bool Strict, class F> TOMBOLA_INLINE U64 count_before(i64 count, F item, F64 x) {
   const auto before = [&](U64 i) { return Strict ? item(i) < x : item(i) <= x; };
@@ -155,10 +158,17 @@ template <bool Strict, class F> TOMBOLA_INLINE U64 count_before(i64 count, F ite
   return select(before(first), first + U64(1), first);
 }
 
-/// The same as a number, which is NaN if `x` or the items are.
-template <bool Strict, class F> TOMBOLA_INLINE F64 search(i64 count, F item, F64 x) {
-  return set_nan(small_to_double(count_before<Strict>(count, item, x)),
-                 is_nan(x) || is_nan(item(U64(0))));
+/// The same as a number, which is NaN if `x` or the items are. A few items are all compared.
+template <bool Strict, i64 Count, class F> TOMBOLA_INLINE F64 search(F item, F64 x) {
+  F64 count(0.0);
+  if constexpr (Count <= most_compared) {
+    TOMBOLA_UNROLL(24)
+    for (int k = 0; k < Count; ++k)
+      count = add_where(count, known(Strict ? item(k) < x : item(k) <= x), F64(1.0));
+  } else {
+    count = small_to_double(count_before<Strict>(Count, item, x));
+  }
+  return set_nan(count, is_nan(x) || is_nan(item(0)));
 }
 
 /// A number with about as many doubles between it and `low` as between it and `high`.

@@ -43,25 +43,45 @@ template <class F> class ScalarCoordinates {
   F coordinate_;
 };
 
-/// Independent random coordinates, two words each. Neighbouring dimensions share a Philox block.
+/// The two random coordinates that one block of Philox gives.
+struct CoordinatePair {
+  F64 first;
+  F64 second;
+};
+
+TOMBOLA_INLINE CoordinatePair pair_of(const RandomWords<Word>& random, u32 number) {
+  const FourWords<Word> words = random.block(number);
+  return {unit_interval(words.a, words.b), unit_interval(words.c, words.d)};
+}
+
+/// Independent random coordinates. Reading an even dimension keeps the next one in hand, so each
+/// input that a loop steps through has a copy of its own.
 class RandomCoordinates {
  public:
   TOMBOLA_INLINE RandomCoordinates(u64 seed, u32 stream, U64 sample)
       : random_(seed, stream, sample) {}
 
-  TOMBOLA_INLINE F64 operator[](i64 dimension) {
-    if (low32(dimension / 2) != block_) {
-      block_ = low32(dimension / 2);
-      words_ = random_.block(block_);
+  /// Dimensions 2*number and 2*number + 1.
+  TOMBOLA_INLINE CoordinatePair pair(u32 number) const { return pair_of(random_, number); }
+
+  TOMBOLA_INLINE F64 operator[](u32 dimension) {
+    if (dimension % 2 == 0) {
+      const CoordinatePair both = pair(dimension / 2);
+      kept_ = both.second;
+      kept_pair_ = dimension / 2;
+      return both.first;
     }
-    const bool first = dimension % 2 == 0;
-    return unit_interval(first ? words_.a : words_.c, first ? words_.b : words_.d);
+    return any(kept_pair_ != dimension / 2) ? second_of(random_, dimension / 2) : kept_;
   }
 
  private:
+  static TOMBOLA_OUTLINE F64 second_of(RandomWords<Word> random, u32 number) {
+    return pair_of(random, number).second;
+  }
+
   RandomWords<Word> random_;
-  FourWords<Word> words_{};
-  u32 block_ = ~0U;
+  F64 kept_{0.0};
+  u32 kept_pair_ = ~0U;
 };
 
 }  // namespace tombola

@@ -145,15 +145,6 @@ TOMBOLA_BINARY_FUNCTIONS(TOMBOLA_BINARY)
 #undef TOMBOLA_UNARY_BY_LANE
 #undef TOMBOLA_BINARY_BY_LANE
 
-/// Replaces `result` by `f(x)` in the few lanes that a fast formula does not cover.
-TOMBOLA_OUTLINE F64 recompute_lanes(Mask mend, F64 result, F64 x, double (*f)(double)) {
-  for (u32 flags = lane_flags(mend); flags != 0; flags &= flags - 1) {
-    const int lane = lowest_bit(flags);
-    set_lane(result, lane, f(lane_of(x, lane)));
-  }
-  return result;
-}
-
 TOMBOLA_COEFFICIENTS exp_series[] = {0.5,
                                      0.1666666666666667,
                                      0.04166666666666667,
@@ -182,15 +173,13 @@ TOMBOLA_INLINE F64 exp(F64 x) {
   const Mask zero = x < F64(-746.0);
   const F64 flushed = select(zero, F64(0.0), result);
   if (!any(outside && !zero)) return flushed;
-  return recompute_lanes(outside && !zero, flushed, x, [](double v) { return exp(v); });
+  return recompute_lanes(outside && !zero, flushed, [](double v) { return exp(v); }, x);
 }
 
 TOMBOLA_INLINE F64 log(F64 x) {
   const F64 result =
       plain_log(x, [](F64 top, F64 bottom) __attribute__((always_inline)) { return top / bottom; });
-  const Mask outside = not_positive_normal(x);
-  if (!any(outside)) return result;
-  return recompute_lanes(outside, result, x, [](double v) { return log(v); });
+  return recompute_where(not_positive_normal(x), result, [](double v) { return log(v); }, x);
 }
 
 #else

@@ -20,7 +20,7 @@
 
 namespace tombola {
 
-/// The 32-bit counters that a GPU's shared memory offers.
+/// The 32-bit words that a GPU's shared memory offers.
 inline constexpr u64 shared_capacity = TOMBOLA_SHARED_WORDS;
 
 /// Consecutive points of one replicate, reduced by one group of lanes in a fixed order.
@@ -39,6 +39,12 @@ struct Block {
   /// An array in scratch memory, `offset` bytes into each lane's share.
   template <class T> TOMBOLA_INLINE T* array(u64 offset) const {
     return reinterpret_cast<T*>(scratch + offset * lane_count);
+  }
+
+  /// A table that lanes read at random. A GPU reads its copy, which `Model::stage` has made from
+  /// word `at` of shared memory, unless that ends beyond what the GPU has.
+  TOMBOLA_INLINE const double* staged(const double* table, u64 at, u64 words) const {
+    return at + words <= shared_capacity ? reinterpret_cast<const double*>(shared + at) : table;
   }
 };
 
@@ -150,6 +156,12 @@ TOMBOLA_INLINE void fold_task(const Arguments& arguments, const Launch& launch, 
 
 #if defined(__CUDACC__)
 
+__device__ __forceinline__ void stage_table(const double* table, u64 at, u64 words, u32* shared) {
+  if (at + words > shared_capacity) return;
+  for (u32 i = threadIdx.x; i < words / 2; i += blockDim.x)
+    reinterpret_cast<double*>(shared + at)[i] = table[i];
+}
+
 /// Adds counters kept in shared memory to their words, once the kernel's work is done.
 __device__ __forceinline__ void spill_counts(const u32* shared, u64 at, u64 count, u64* words) {
   if (at + count > shared_capacity) return;
@@ -161,8 +173,10 @@ __device__ __forceinline__ void spill_counts(const u32* shared, u64 at, u64 coun
 template <class Model, class Arguments>
 __device__ __forceinline__ void fold_on_gpu(const Arguments& arguments, const Launch& launch,
                                             u32 shared_words) {
-  extern __shared__ u32 shared[];
+  extern __shared__ __align__(16) u32 shared[];
   for (u32 i = threadIdx.x; i < shared_words; i += blockDim.x) shared[i] = 0;
+  __syncthreads();
+  Model::stage(arguments, shared);
   __syncthreads();
   const u64 thread = static_cast<u64>(blockIdx.x) * blockDim.x + threadIdx.x;
   const u64 warps = static_cast<u64>(gridDim.x) * blockDim.x / group_size;
@@ -187,6 +201,8 @@ __device__ __forceinline__ void fold_on_gpu(const Arguments& arguments, const La
 
 #else
 
+TOMBOLA_INLINE void stage_table(const double* /*table*/, u64 /*at*/, u64 /*words*/,
+                                u32* /*shared*/) {}
 TOMBOLA_INLINE void spill_counts(const u32* /*shared*/, u64 /*at*/, u64 /*count*/, u64* /*words*/) {
 }
 

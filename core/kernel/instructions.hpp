@@ -46,6 +46,11 @@ using Doubles = Part<double>;
 using HalfWords = NativeVector<int, 2 * part_width>::Type;
 using LongLongs = Part<long long>;
 
+/// The overloads below replace this where GCC would take several instructions.
+template <class V> TOMBOLA_INLINE Part<u64> part_widen(V x) {
+  return __builtin_convertvector(x, Part<u64>);
+}
+
 #if TOMBOLA_PART_WIDTH == 8 && !defined(__clang__)
 
 inline constexpr int current_rounding = 4;
@@ -54,6 +59,14 @@ TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
 }
 TOMBOLA_INLINE Part<u64> part_widen(Part<u32> x) {
   return Part<u64>(__builtin_ia32_pmovzxdq512_mask(Part<int>(x), LongLongs{}, 255));
+}
+TOMBOLA_INLINE Part<u64> part_widen(Part<u16> x) {
+  return Part<u64>(__builtin_ia32_pmovzxwq512_mask(Part<short>(x), LongLongs{}, 255));
+}
+TOMBOLA_INLINE Part<u64> part_widen(Part<u8> x) {
+  const NativeVector<u64, 2>::Type bytes{u64(x), 0};
+  return Part<u64>(
+      __builtin_ia32_pmovzxbq512_mask(NativeVector<char, 16>::Type(bytes), LongLongs{}, 255));
 }
 TOMBOLA_INLINE Doubles part_fma(Doubles a, Doubles b, Doubles c) {
   return __builtin_ia32_vfmaddpd512_mask(a, b, c, 255, current_rounding);
@@ -94,7 +107,6 @@ TOMBOLA_INLINE Doubles part_greater(Doubles a, Doubles b) { return __builtin_ia3
 TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
   return (a & 0xffffffffUL) * (b & 0xffffffffUL);
 }
-TOMBOLA_INLINE Part<u64> part_widen(Part<u32> x) { return __builtin_convertvector(x, Part<u64>); }
 TOMBOLA_INLINE Doubles part_fma(Doubles a, Doubles b, Doubles c) {
   for (int i = 0; i < part_width; ++i) c[i] = __builtin_fma(a[i], b[i], c[i]);
   return c;

@@ -21,10 +21,13 @@ template <class B> TOMBOLA_INLINE auto small_to_double(B x) {
   return from_bits(x | B(0x433UL << 52)) - 0x1p52;
 }
 
+#if !defined(__CUDACC__)
 /// The same up to 2^53, or rounded beyond.
 TOMBOLA_INLINE F64 large_to_double(U64 x) {
+  if constexpr (part_width == 8) return convert<double>(x);
   return small_to_double(x >> 32) * 0x1p32 + small_to_double(x & U64(0xffffffffUL));
 }
+#endif
 
 /// A double that holds a whole number from 0 to 2^52 - 1, as that number.
 TOMBOLA_INLINE U64 small_to_bits(F64 x) { return bits_of(x + 0x1p52) ^ U64(0x433UL << 52); }
@@ -45,6 +48,25 @@ template <class T, class F> TOMBOLA_INLINE Lanes<T> from_lanes(F f) {
   T results[lane_count];
   for (int lane = 0; lane < lane_count; ++lane) results[lane] = static_cast<T>(f(lane));
   return load_lanes(results);
+}
+
+template <class M, class T, class F, class... X>
+TOMBOLA_OUTLINE T recompute_lanes(M wrong, T result, F f, X... x) {
+  if constexpr (same_type<T, double>) {
+    return f(x...);
+  } else {
+    for (u32 flags = lane_flags(wrong); flags != 0; flags &= flags - 1) {
+      const int lane = lowest_bit(flags);
+      set_lane(result, lane, f(lane_of(x, lane)...));
+    }
+    return result;
+  }
+}
+
+/// Replaces `result` by the scalar `f(x...)` in the few lanes that a fast formula does not cover.
+template <class M, class T, class F, class... X>
+TOMBOLA_INLINE T recompute_where(M wrong, T result, F f, X... x) {
+  return any(wrong) ? recompute_lanes(wrong, result, f, x...) : result;
 }
 
 /// One sample's view of an array that the samples in flight hold side by side.

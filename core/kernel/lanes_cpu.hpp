@@ -153,6 +153,11 @@ TOMBOLA_INLINE Lanes<double> greater(Lanes<double> a, Lanes<double> b) {
   TOMBOLA_BY_PART(Lanes<double>, part_greater(a.part[p], b.part[p]));
 }
 
+TOMBOLA_INLINE Lanes<u64> lesser(Lanes<u64> a, Lanes<u64> b) {
+  if constexpr (!masks_are_bits) return select(a < b, a, b);
+  TOMBOLA_BY_PART(Lanes<u64>, a.part[p] < b.part[p] ? a.part[p] : b.part[p]);
+}
+
 TOMBOLA_INLINE Lanes<u64> bits_of(Lanes<double> x) {
   TOMBOLA_BY_PART(Lanes<u64>, reinterpret_cast<Part<u64>>(x.part[p]));
 }
@@ -172,7 +177,9 @@ TOMBOLA_INLINE Word ones(Mask x) { TOMBOLA_BY_PART(Word, part_ones(x.part[p])); 
 TOMBOLA_INLINE Mask test_bit(Word word, int bit) {
   TOMBOLA_BY_PART(Mask, part_test(word.part[p], (1UL << bit) - Part<u64>{}));
 }
-TOMBOLA_INLINE Word load_word(Lanes<u32> cell) { TOMBOLA_BY_PART(Word, part_widen(cell.part[p])); }
+template <class T> TOMBOLA_INLINE Word load_word(Lanes<T> cell) {
+  TOMBOLA_BY_PART(Word, part_widen(cell.part[p]));
+}
 TOMBOLA_INLINE Lanes<u32> to_cell(Word word) { return convert<u32>(word); }
 
 /// Lane l gets `first[l]`.

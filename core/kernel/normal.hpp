@@ -51,7 +51,7 @@ TOMBOLA_COEFFICIENTS norminv_centre_bottom[] = {1.0,
                                                 2.361360394226287e+23};
 
 /// norminv where min(u, 1 - u) is under 0.002, as a rational function of sqrt(-log u).
-TOMBOLA_OUTLINE double norminv_tail(double u) {
+TOMBOLA_FUNCTION double norminv_tail(double u) {
   const double p = u < 0.5 ? u : 1 - u;
   if (p == 0) return u < 0.5 ? -infinity() : infinity();
   const double r = sqrt(-log(p));
@@ -68,14 +68,8 @@ template <class T> TOMBOLA_INLINE T norminv(T u) {
     const T s = fma(-u, u, u);
     const T top = polynomial(s, norminv_centre_top);
     const T bottom = polynomial(s, norminv_centre_bottom);
-    const T result = (u - T(0.5)) * top / bottom;
-    const auto in_tail = s < T(0x1p-9);
-    if (!any(in_tail)) return result;
-    if constexpr (same_type<T, double>) {
-      return norminv_tail(u);
-    } else {
-      return recompute_lanes(in_tail, result, u, norminv_tail);
-    }
+    return recompute_where(
+        s < T(0x1p-9), (u - T(0.5)) * top / bottom, [](double v) { return norminv_tail(v); }, u);
   }
 }
 

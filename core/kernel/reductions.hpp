@@ -46,6 +46,16 @@ using Product = Fold<Multiplying>;
 using Minimum = Fold<Lowering>;
 using Maximum = Fold<Raising>;
 
+/// The same for items that cannot be NaN.
+struct PlainLowering : Lowering {
+  static TOMBOLA_INLINE F64 combine(F64 a, F64 b) { return lesser(b, a); }
+};
+struct PlainRaising : Raising {
+  static TOMBOLA_INLINE F64 combine(F64 a, F64 b) { return greater(b, a); }
+};
+using PlainMinimum = Fold<PlainLowering>;
+using PlainMaximum = Fold<PlainRaising>;
+
 /// Whether some item is `Sought`. An `all` seeks a false one.
 template <bool Sought> class Search {
  public:
@@ -73,24 +83,30 @@ using All = Search<false>;
 /// so that a far origin costs no digits, and equal items give exactly 0.
 class SquaredDeviations {
  public:
-  TOMBOLA_INLINE void add(F64 x) { add(x, known(Mask(true))); }
+  TOMBOLA_INLINE void add(F64 x) {
+    if (any(unmasked_++ == 0)) first_ = x;
+    add_deviation(x - first_);
+  }
   TOMBOLA_INLINE void add(F64 x, Truth mask) {
-    first_ = select(started_, first_, x);
-    started_ = started_ || mask.holds;
-    const F64 deviation = where(mask, x - first_, F64(0.0));
+    first_ = select(count_ > F64(0.0), first_, x);
     count_ = add_where(count_, known(mask.holds), F64(1.0));
-    sum_ += deviation;
-    squares_ = fma(deviation, deviation, squares_);
+    add_deviation(where(mask, x - first_, F64(0.0)));
   }
   TOMBOLA_INLINE F64 result() const {
-    const F64 correction = sum_ * (sum_ / greater(count_, F64(1.0)));
+    const F64 correction = sum_ * (sum_ / greater(count_ + F64(unmasked_), F64(1.0)));
     // Squares that have overflowed stay infinite, as they would in two passes.
     return select(is_finite(sum_) && !is_finite(squares_), squares_,
                   greater(F64(0.0), squares_ - correction));
   }
 
  private:
-  Mask started_{false};
+  TOMBOLA_INLINE void add_deviation(F64 deviation) {
+    sum_ += deviation;
+    squares_ = fma(deviation, deviation, squares_);
+  }
+
+  /// The items that came without a mask are counted once for all lanes.
+  int unmasked_ = 0;
   F64 first_{0.0};
   F64 count_{0.0};
   F64 sum_{0.0};

@@ -44,13 +44,16 @@ enum class Points {
 struct FastPath {
   enum class Cells {
     doubles,
-    /// The items as 32-bit whole numbers.
+    /// The items as whole numbers.
     words,
     /// For each label k but the last, a bit mask of the items whose label is at most k.
     /// Item i is bit size - 1 - i, counting through words of 32 bits.
     label_masks,
     /// Words that `item(state, cells, i)` makes each item from.
     key,
+    /// `type` is a reader, made from the seed, the stream and the sample. Its `item(i)` is called
+    /// for each i in turn, starting from a multiple of `period`.
+    none,
   };
 
   /// A type in the plugin's namespace that holds its functions, in place of the namespace.
@@ -62,6 +65,11 @@ struct FastPath {
   Cells cells = Cells::doubles;
   /// For `label_masks` and `key`.
   i64 cell_count = 0;
+  /// For `words`: 1, 2 or 4.
+  int cell_bytes = 4;
+  i64 period = 1;
+  /// For a sampler: whether its walker gives `RandomCoordinates`.
+  bool paired = false;
   /// If not 0, the items are whole numbers from 0 to bound - 1.
   i64 bound = 0;
   /// How many of the first items stay the same over long runs of cases.

@@ -1,144 +1,213 @@
-// An inverse CDF that takes iteration, such as gamma's, becomes a table that all lanes can read at
-// once, if its arguments are single numbers of data. Iteration remains for the far tails, and for
-// any piece of the table that fails its check.
+// An inverse CDF becomes a table that all lanes can read at once, laid out as
+// core/kernel/quantile_tables.hpp says. The exact function remains for the far tails, and for any
+// piece that fails its check.
+#include "core/kernel/quantile_tables.hpp"
+
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <numbers>
+#include <numeric>
 
 #include "core/passes/passes.hpp"
 
 namespace tombola::passes {
 namespace {
 
-/// A distribution with its arguments.
-struct Exact {
-  Graph* graph;
-  const Draw* draw;
-  std::vector<NodeId> operands;
+using namespace tombola::quantile_tables;
 
-  NodeId operator()(const Function* function, NodeId x) const {
-    std::vector<NodeId> own = operands;
-    own[0] = x;
-    return graph->map(*function, std::move(own));
-  }
-};
+/// The end of a piece that is nearer to 1/2. The next piece starts at its other end.
+double start_of(int piece, int bits) {
+  return from_bits(bits_of(0.5) - (static_cast<u64>(piece) << (52 - bits)));
+}
 
-// A smooth quantile is nearly linear in z = norminv(u). Each piece of z has a polynomial that
-// starts from the end nearer to 0, so a median of 0 keeps its relative accuracy.
-constexpr int pieces_per_unit = 32;
-constexpr int pieces_each_side = 6 * pieces_per_unit;
-constexpr int piece_terms = 8;
-using Piece = std::array<double, piece_terms>;
-
-/// Chebyshev's extrema on 0 to 1.
-Piece fitting_places() {
-  Piece places{};
-  for (int j = 0; j < piece_terms; ++j)
-    places[j] = (1 - std::cos(std::numbers::pi * j / (piece_terms - 1))) / 2;
+/// Chebyshev's extrema, from `first` to `last`.
+template <int Terms> std::array<double, Terms> fitting_places(double first, double last) {
+  std::array<double, Terms> places{};
+  for (int j = 0; j < Terms; ++j)
+    places[j] = std::lerp(first, last, (1 - std::cos(std::numbers::pi * j / (Terms - 1))) / 2);
   return places;
 }
 
-/// The coefficients of the polynomial through the values (Bjorck and Pereyra 1970).
-Piece fitted(const Piece& places, const double* values) {
-  Piece c{};
-  std::copy_n(values, piece_terms, c.begin());
-  for (int k = 1; k < piece_terms; ++k) {
-    for (int j = piece_terms - 1; j >= k; --j)
-      c[j] = (c[j] - c[j - 1]) / (places[j] - places[j - k]);
+/// Turns values into the coefficients of the polynomial through them (Bjorck and Pereyra 1970).
+void fit(std::span<const double> places, std::span<double> c) {
+  const auto terms = static_cast<int>(c.size());
+  for (int k = 1; k < terms; ++k) {
+    for (int j = terms - 1; j >= k; --j) c[j] = (c[j] - c[j - 1]) / (places[j] - places[j - k]);
   }
-  for (int k = piece_terms - 2; k >= 0; --k) {
-    for (int j = k; j < piece_terms - 1; ++j) c[j] -= places[k] * c[j + 1];
+  for (int k = terms - 2; k >= 0; --k) {
+    for (int j = k; j < terms - 1; ++j) c[j] -= places[k] * c[j + 1];
   }
-  return c;
 }
 
-/// `values` ends with the one at the middle, which is where a fit is furthest out.
-bool fits(const Piece& c, const double* values) {
-  double middle = 0;
-  for (int j = piece_terms - 1; j >= 0; --j) middle = middle / 2 + c[j];
-  const double size = std::fabs(values[piece_terms]);
-  const double rise = std::fabs(values[piece_terms - 1] - values[0]);
-  return std::fabs(middle - values[piece_terms]) <=
-         std::min(2e-12 * size, 1e-14 * size + 1e-10 * rise);
+/// `exact`, spelt as a call that reads the table. It keeps the exact function's meaning on the host.
+Function reading(Function exact, std::string spelling, Value table, int cost) {
+  exact.id = Fn::other;
+  exact.name += " by table";
+  exact.spelling = std::move(spelling);
+  exact.table = std::make_shared<const Value>(std::move(table));
+  exact.cost = cost;
+  exact.traits = (exact.traits & ~Function::by_lane) | Function::always_double;
+  exact.draw.reset();
+  return exact;
 }
 
-/// Row 1 + 2k has piece k above the median and the next has piece k below it. Others hold NaN.
-Value piece_table(Graph& graph, const Exact& exact) {
-  const Piece places = fitting_places();
-  std::vector<double> tails;
-  for (int k = 0; k < pieces_each_side; ++k) {
-    for (int j = 0; j <= piece_terms; ++j) {
-      const double z = (k + (j < piece_terms ? places[j] : 0.5)) / pieces_per_unit;
-      tails.push_back(std::erfc(z / std::numbers::sqrt2) / 2);
-    }
-  }
-  const NodeId at = graph.data({Shape::vector(std::ssize(tails)), tails});
-  const std::array sides{exact(exact.draw->upper_quantile, at), exact(exact.draw->quantile, at)};
-  Value table{Shape::matrix(1 + 2 * pieces_each_side, piece_terms),
-              std::vector<double>(piece_terms, NAN)};
-  for (std::size_t start = 0; start < tails.size(); start += piece_terms + 1) {
-    for (const NodeId side : sides) {
-      const double* const values = &graph[side].value->items[start];
-      Piece c = fitted(places, values);
-      if (!fits(c, values)) c.fill(NAN);
+const Function& tabled_norminv() {
+  static const Function function = [] {
+    const int pieces = octaves << normal_bits;
+    Value table{Shape::matrix(pieces + 1, normal_terms), {}};
+    for (int k = 0; k < pieces; ++k) {
+      const std::array places =
+          fitting_places<normal_terms>(start_of(k, normal_bits), start_of(k + 1, normal_bits));
+      std::array c = places;
+      for (double& p : c) p = p == 0.5 ? std::sqrt(2 * std::numbers::pi) : norminv(p) / (p - 0.5);
+      fit(places, c);
       table.items.insert(table.items.end(), c.begin(), c.end());
     }
+    table.items.resize(table.shape.size(), NAN);
+    return reading(item_function(Fn::norminv), "quantile_tables::normal({1}, {0})", table, 16);
+  }();
+  return function;
+}
+
+/// A distribution with its arguments, which may be vectors.
+class Exact {
+ public:
+  Exact(Graph& graph, const Node& node) : graph_(&graph), node_(&node) {
+    for (const NodeId id : arguments()) shape = broadcast_shape(shape, graph[id].shape).value();
+  }
+
+  std::span<const NodeId> arguments() const { return std::span(node_->operands).subspan(1); }
+  const Draw& draw() const { return *node_->function->draw; }
+
+  /// A row for each x, and a column for each item of the arguments.
+  const std::vector<double>& operator()(const Function* function, std::vector<double> x) const {
+    // As a literal, the same question is the same node, so it is answered once for all kernels.
+    const Shape column = Shape::matrix(std::ssize(x), 1);
+    std::vector operands{graph_->literal({column, std::move(x)})};
+    for (const NodeId id : arguments())
+      operands.push_back(graph_->flatten(graph_->broadcast(id, shape)));
+    return (*graph_)[graph_->map(*function, std::move(operands))].value->items;
+  }
+
+  /// The end of a call that takes the exact function and then its operands.
+  std::string spelt() const {
+    std::string text = fmt::format("[](auto... x) {{{{ return {}(x...); }}}}", draw().symbol);
+    for (std::size_t k = 0; k < node_->operands.size(); ++k) text += fmt::format(", {{{}}}", k);
+    return text;
+  }
+
+  Shape shape;
+
+ private:
+  Graph* graph_;
+  const Node* node_;
+};
+
+using Piece = std::array<double, smooth_terms>;
+
+/// A fit is furthest out at its middle.
+bool fits(const Piece& c, double width, double middle, double rise) {
+  double found = 0;
+  for (int j = smooth_terms - 1; j >= 0; --j) found = found * width / 2 + c[j];
+  const double size = std::fabs(middle);
+  return std::fabs(found - middle) <= std::min(2e-12 * size, 1e-14 * size + 1e-10 * rise);
+}
+
+Value smooth_table(const Exact& exact) {
+  constexpr int pieces = octaves << smooth_bits;
+  std::vector<double> tails;
+  for (int k = 0; k < pieces; ++k) {
+    const Piece places =
+        fitting_places<smooth_terms>(start_of(k, smooth_bits), start_of(k + 1, smooth_bits));
+    tails.insert(tails.end(), places.begin(), places.end());
+    tails.push_back((places.front() + places.back()) / 2);
+  }
+  std::array sides{&exact(exact.draw().upper_quantile, tails),
+                   &exact(exact.draw().quantile, tails)};
+  if (exact.draw().upper) std::swap(sides[0], sides[1]);
+
+  const i64 items = exact.shape.size();
+  Value table{Shape::matrix(items * 2 * (pieces + 1), smooth_terms), {}};
+  for (i64 item = 0; item < items; ++item) {
+    for (std::size_t start = 0; start < tails.size(); start += smooth_terms + 1) {
+      for (const std::vector<double>* const side : sides) {
+        const auto value = [&](std::size_t j) { return (*side)[(start + j) * items + item]; };
+        Piece places{};
+        Piece c{};
+        for (std::size_t j = 0; j < smooth_terms; ++j) {
+          places[j] = tails[start] - tails[start + j];
+          c[j] = value(j);
+        }
+        const double rise = std::fabs(c.back() - c.front());
+        fit(places, c);
+        // Where rounding is all that moves a value, a polynomial could stray past the support's end.
+        const bool is_level = rise < 0x1p-44 * std::fabs(c[0]);
+        if (is_level || !fits(c, places.back(), value(smooth_terms), rise)) c.fill(NAN);
+        table.items.insert(table.items.end(), c.begin(), c.end());
+      }
+    }
+    table.items.insert(table.items.end(), std::size_t{2} * smooth_terms, NAN);
   }
   return table;
 }
 
-NodeId smooth_quantile(Graph& graph, const Exact& exact, NodeId u) {
-  const bool upper = exact.draw->upper;
-  const NodeId slow = exact(upper ? exact.draw->upper_quantile : exact.draw->quantile, u);
-  const Shape shape = graph[u].shape;
-  if (shape.size() > most_items / piece_terms) return slow;
-  const auto number = [&](double x) { return graph.literal(x); };
-  const NodeId z = graph.map(Fn::norminv, {shape.rank == 2 ? graph.flatten(u) : u});
-  const NodeId along = graph.map(Fn::multiply, {graph.map(Fn::abs, {z}), number(pieces_per_unit)});
-  const NodeId piece = graph.map(Fn::floor, {along});
-  const NodeId below =
-      upper ? graph.map(Fn::less, {number(0), z}) : graph.map(Fn::less, {z, number(0)});
-  const NodeId row = graph.map(Fn::add, {graph.map(Fn::add, {piece, piece}),
-                                         graph.map(Fn::where, {below, number(2), number(1)})});
-  const NodeId table = graph.data(piece_table(graph, exact));
-  const NodeId rows = graph.gather(
-      table,
-      graph.map(Fn::safe_index, {row, number(static_cast<double>(graph[table].shape.rows))}));
-
-  const NodeId t = graph.map(Fn::subtract, {along, piece});
-  NodeId x = graph.column_of(rows, piece_terms - 1);
-  for (int j = piece_terms - 2; j >= 0; --j)
-    x = graph.map(Fn::add, {graph.map(Fn::multiply, {x, t}), graph.column_of(rows, j)});
-  const auto end = [&](double share) {
-    return graph.as_data(exact(exact.draw->quantile, number(share)));
-  };
-  x = graph.reshape(graph.map(Fn::clip, {x, end(0), end(1)}), shape);
-  return graph.branch(graph.map(Fn::is_nan, {x}), slow, x);
+NodeId smooth_quantile(Graph& graph, const Node& node, const Exact& exact) {
+  Value table = smooth_table(exact);
+  Value firsts{exact.shape, {}};
+  for (i64 item = 0; item < exact.shape.size(); ++item)
+    firsts.items.push_back(static_cast<double>(table.shape.rows / exact.shape.size() * item));
+  std::vector<NodeId> operands = node.operands;
+  operands.push_back(graph.literal(std::move(firsts)));
+  const std::string spelling = fmt::format("quantile_tables::smooth({{{}}}, {{{}}}, {})",
+                                           operands.size(), operands.size() - 1, exact.spelt());
+  return graph.map(graph.own(reading(*node.function, spelling, std::move(table), 30)), operands);
 }
 
-NodeId stepped_quantile(Graph& graph, const Exact& exact, NodeId u) {
-  constexpr double tail = 0x1p-20;
-  const NodeId slow = exact(exact.draw->quantile, u);
-  const NodeId least = graph.as_data(exact(exact.draw->quantile, graph.literal(tail)));
-  const NodeId greatest = exact(exact.draw->quantile, graph.literal(1 - tail));
-  const double span = graph[greatest].value->items[0] - graph[least].value->items[0];
-  // Few sizes, so that a sweep seldom needs another kernel.
-  const i64 size = span < 256 ? 256 : 4096;
-  if (!(span < static_cast<double>(size))) return slow;
+/// Pieces that hold more than one step are NaN. Returns their total probability too.
+std::pair<Value, double> stepped_table(const std::vector<double>& steps, double least, int bits) {
+  const int pieces = octaves << bits;
+  Value table{Shape::matrix(i64{2} * (pieces + 1), 2), {}};
+  double missing = 0;
+  for (int k = 0; k < pieces; ++k) {
+    const double inner = start_of(k, bits);
+    const double outer = start_of(k + 1, bits);
+    for (const auto& [low, high] : {std::pair(1 - inner, 1 - outer), std::pair(outer, inner)}) {
+      const auto step = std::ranges::lower_bound(steps, low);
+      const bool is_simple = std::ranges::lower_bound(steps, high) - step <= 1;
+      const double count = least + static_cast<double>(step - steps.begin());
+      table.items.insert(table.items.end(),
+                         {is_simple ? count : NAN, step == steps.end() ? 1 : *step});
+      missing += is_simple ? 0 : inner - outer;
+    }
+  }
+  table.items.resize(table.shape.size(), NAN);
+  return {std::move(table), missing};
+}
+
+std::optional<NodeId> stepped_quantile(Graph& graph, const Node& node, const Exact& exact) {
+  constexpr double most_steps = 4096;
+  const double tail = start_of(octaves + 1, 0);
+  const std::vector<double>& ends = exact(exact.draw().quantile, {tail, 1 - tail});
+  if (exact.shape.size() > 1 || !(ends[1] - ends[0] < most_steps)) return std::nullopt;
+  std::vector<double> counts(std::lround(ends[1] - ends[0]) + 1);
+  std::iota(counts.begin(), counts.end(), ends[0]);
   // Rounding must not push a u that is exactly at a step on to the next value.
-  std::vector<double> steps =
-      graph[exact(exact.draw->cdf, graph.map(Fn::add, {least, graph.counting(size)}))].value->items;
+  std::vector<double> steps = exact(exact.draw().cdf, std::move(counts));
   double highest = 0;
   for (double& step : steps)
     step = highest = std::max(highest, step * (1 + 1e-14) + 1e-12 * std::min(step, 1 - step));
-  const NodeId flat = graph[u].shape.rank == 2 ? graph.flatten(u) : u;
-  const NodeId passed =
-      graph.search(graph.data({Shape::vector(size), std::move(steps)}), flat, true);
-  const NodeId outside =
-      graph.map(Fn::logical_or, {graph.map(Fn::less, {u, graph.literal(tail)}),
-                                 graph.map(Fn::less, {graph.literal(1 - tail), u})});
-  return graph.branch(outside, slow,
-                      graph.reshape(graph.map(Fn::add, {least, passed}), graph[u].shape));
+  // Few sizes, so that a sweep seldom needs another kernel.
+  for (const int bits : {4, 6, 9}) {
+    auto [table, missing] = stepped_table(steps, ends[0], bits);
+    if (missing > 1e-4) continue;
+    const std::string spelling = fmt::format("quantile_tables::stepped<{}>({{{}}}, {})", bits,
+                                             node.operands.size(), exact.spelt());
+    return graph.map(graph.own(reading(*node.function, spelling, std::move(table), 14)),
+                     node.operands);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -146,15 +215,15 @@ NodeId stepped_quantile(Graph& graph, const Exact& exact, NodeId u) {
 Roots quantile_tables(Graph& graph, const Roots& roots) {
   return rewrite(graph, roots, [&](NodeId /*original*/, NodeId id) -> std::optional<NodeId> {
     const Node& node = graph[id];
+    // Where users call norminv or icdf themselves, they get every digit.
+    if (node.is(Fn::norminv) && graph[node.operands[0]].op == Op::coordinates)
+      return graph.map(tabled_norminv(), node.operands);
     if (node.op != Op::map || !node.function->draw) return std::nullopt;
-    const auto is_number = [&](NodeId one) {
-      return graph[one].constant() && graph[one].shape.rank == 0;
-    };
-    if (!std::all_of(node.operands.begin() + 1, node.operands.end(), is_number))
-      return std::nullopt;
-    const Exact exact{&graph, &*node.function->draw, node.operands};
-    return (exact.draw->discrete ? stepped_quantile : smooth_quantile)(graph, exact,
-                                                                       node.operands[0]);
+    const Exact exact(graph, node);
+    const auto is_constant = [&](NodeId one) { return graph[one].constant(); };
+    if (!std::ranges::all_of(exact.arguments(), is_constant)) return std::nullopt;
+    return exact.draw().discrete ? stepped_quantile(graph, node, exact)
+                                 : smooth_quantile(graph, node, exact);
   });
 }
 

@@ -49,6 +49,7 @@ template <class F> void add_prepare(HostParts& parts, F /*prepare*/) {
     add_prepare(parts, TOMBOLA_IF_PRESENT(prepare));                                \
     add_host_function(parts, "quantile", TOMBOLA_IF_PRESENT(quantile));             \
     add_host_function(parts, "upper_quantile", TOMBOLA_IF_PRESENT(upper_quantile)); \
+    add_host_function(parts, "draw", TOMBOLA_IF_PRESENT(draw));                     \
     add_host_function(parts, "cdf", TOMBOLA_IF_PRESENT(cdf));                       \
     add_host_function(parts, "survival", TOMBOLA_IF_PRESENT(survival));             \
     add_host_function(parts, "log_tail", TOMBOLA_IF_PRESENT(log_tail));             \

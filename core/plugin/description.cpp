@@ -84,7 +84,8 @@ std::vector<std::string> Plugin::declarations() const {
     } else if (function.ends_with("log_tail")) {
       add("double " + function, {"double x", "double upper"});
     } else {
-      add("double " + function, {function == "upper_quantile" ? "double u" : "double x"});
+      add("double " + function,
+          {function == "upper_quantile" || function == "draw" ? "double u" : "double x"});
     }
   }
   return all;

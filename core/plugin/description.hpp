@@ -47,8 +47,8 @@ struct Plugin {
   std::map<std::string, std::string> formulas;
   /// What its C++ functions take in place of the parameters.
   std::vector<std::string> arguments;
-  /// Whether its functions are written for lanes.
-  bool lanes = false;
+  /// Those of its C++ functions that are written for lanes.
+  std::vector<std::string> lanes;
 
   /// For a sampler: `scrambled_if` names a parameter that, when false, makes its points fixed.
   Points points = Points::random;

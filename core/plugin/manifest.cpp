@@ -10,8 +10,8 @@
 namespace tombola {
 namespace {
 
-constexpr std::array formula_keys{"size", "cases",   "value",          "quantile",
-                                  "cdf",  "logprob", "equally_likely", "tabled_if"};
+constexpr std::array formula_keys{"size",    "cases",          "value",     "quantile", "cdf",
+                                  "logprob", "equally_likely", "tabled_if", "location", "scale"};
 
 std::string text_at(const Tree& tree, std::string_view key) {
   const Tree* const found = tree.find(key);
@@ -44,6 +44,15 @@ std::vector<std::string> list_at(const Tree& tree, std::string_view key,
          suggestion(item.text, allowed, "choices"));
   }
   return texts;
+}
+
+/// `true` leaves out the far tails, which are seldom needed.
+std::vector<std::string> lanes_at(const Tree& root) {
+  std::vector<std::string> all{"call",    "quantile", "upper_quantile", "cdf", "survival",
+                               "logprob", "draw"};
+  const Tree* const found = root.find("lanes");
+  if (found != nullptr && found->kind != Tree::Kind::scalar) return list_at(root, "lanes", all);
+  return flag_at(root, "lanes") ? all : std::vector<std::string>();
 }
 
 Plugin::Formulas pairs_at(const Tree& tree, std::string_view key) {
@@ -104,8 +113,8 @@ void read_sampler(const Tree& root, Plugin& plugin) {
 void read_input(const Tree& root, Plugin& plugin) {
   plugin.from =
       static_cast<Plugin::From>(choice_at(root, "from", {"coordinate", "coordinates", "bits"}));
-  const std::vector<std::string> of_distributions{"cdf",      "survival",      "upper_quantile",
-                                                  "log_tail", "from_log_tail", "logprob"};
+  const std::vector<std::string> of_distributions{
+      "cdf", "survival", "upper_quantile", "log_tail", "from_log_tail", "logprob", "draw"};
   const std::vector<std::string> of_arrays{"prepare", "unrank", "next"};
   plugin.functions =
       list_at(root, "has", plugin.from == Plugin::From::coordinate ? of_distributions : of_arrays);
@@ -174,7 +183,7 @@ Plugin read_manifest(const std::shared_ptr<const Source>& source) {
   plugin.checks = pairs_at(root, "checks");
   plugin.definitions = pairs_at(root, "let");
   plugin.arguments = list_at(root, "arguments");
-  plugin.lanes = flag_at(root, "lanes");
+  plugin.lanes = lanes_at(root);
   plugin.random = flag_at(root, "random");
   plugin.results = pairs_at(root, "results");
   for (auto& result : plugin.results) {

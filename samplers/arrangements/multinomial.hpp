@@ -19,7 +19,7 @@ examples:
 #pragma once
 
 #include "samplers/common/compositions.hpp"
-#include "samplers/common/counts.hpp"
+#include "samplers/common/count_draws.hpp"
 
 namespace tombola::plugins::multinomial {
 
@@ -32,11 +32,16 @@ struct State {
 template <int Parts, bool Bounded> struct Counts {
   using Order = compositions::Order<Parts, Bounded>;
 
-  static void draw(const State& state, Random& random, Items<double> x) {
-    auto left = static_cast<double>(state.space.spare);
-    for (int k = 0; k < Parts; ++k)
-      left -= x[k] =
-          special::count_quantile(special::Binomial{left, state.share[k]}, random.uniform());
+  /// Each category takes a binomial share of the trials that are left.
+  static TOMBOLA_INLINE void draw(const State& state, RandomWords<Word>& random, F64* x) {
+    F64 left(static_cast<double>(state.space.spare));
+    TOMBOLA_UNROLL(1)
+    for (int k = 0; k + 1 < Parts; ++k) {
+      const Word first = random.word();
+      left -= x[k] = special::binomial_quantile(unit_interval(first, random.word()), left,
+                                                F64(state.share[k]));
+    }
+    x[Parts - 1] = left;
   }
   static TOMBOLA_INLINE void unrank(const State& state, u64 rank, Items<double> x) {
     Order::unrank(state.space, rank, x);
@@ -90,6 +95,7 @@ inline State prepare(Setup& setup) {
   const auto spare = static_cast<i64>(trials);
   const std::vector<double> low(setup.size);
   setup.fast = {.type = "Counts" + compositions::order_arguments(low, room, spare),
+                .draws_lanes = true,
                 .steps_lanes = true,
                 .bound = spare + 1};
   State state{.space = {.spare = spare}, .share = setup.table(share)};

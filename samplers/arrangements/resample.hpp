@@ -19,20 +19,24 @@ namespace tombola::plugins::resample {
 
 struct State {};
 
-template <u32 Choices, u32 Size> struct Positions {
-  static TOMBOLA_INLINE void draw(const State& /*state*/, RandomWords<Word>& random,
-                                  Lanes<u32>* x) {
+/// Each position is drawn as the model reads it, so none is stored.
+template <u32 Choices> class Positions {
+ public:
+  TOMBOLA_INLINE Positions(u64 seed, u32 stream, U64 sample) : random_(seed, stream, sample) {}
+
+  TOMBOLA_INLINE U64 item(u32 i) {
     constexpr u32 batch = draws_per_word(Choices);
     u32 product = 1;
+    TOMBOLA_UNROLL(8)
     for (u32 k = 0; k < batch; ++k) product *= Choices;
-    for (u32 first = 0; first < Size; first += batch) {
-      Word word = random.word_for(product);
-      TOMBOLA_UNROLL(8)
-      for (u32 k = 0; k < batch; ++k) {
-        if (first + k < Size) x[first + k] = to_cell(take(word, Choices));
-      }
-    }
+    if (i % (4 * batch) == 0) random_.seek(i / (4 * batch));
+    if (i % batch == 0) word_ = random_.word_for(product);
+    return widen(take(word_, Choices));
   }
+
+ private:
+  RandomWords<Word> random_;
+  Word word_{0};
 };
 
 #if defined(TOMBOLA_HOST)
@@ -41,11 +45,10 @@ inline State prepare(Setup& setup) {
   if (setup.rank("v") == 0 || choices == 0)
     setup.fail("v", "v must be a vector or a matrix, and not empty");
   setup.size = setup.given("size") ? static_cast<i64>(setup.whole("size", 1, 1 << 24)) : choices;
-  setup.fast = {
-      .type = "Positions<" + std::to_string(choices) + ", " + std::to_string(setup.size) + ">",
-      .draws_lanes = true,
-      .cells = FastPath::Cells::words,
-      .bound = choices};
+  setup.fast = {.type = "Positions<" + std::to_string(choices) + ">",
+                .cells = FastPath::Cells::none,
+                .period = i64{4} * draws_per_word(choices),
+                .bound = choices};
   return {};
 }
 #endif

@@ -49,11 +49,11 @@ template <u32 Size, int Count> struct Labels {
 };
 
 /// Swaps item i with each lane's item j.
-TOMBOLA_INLINE void swap_items(Lanes<u32>* x, u32 i, U64 j) {
-  TOMBOLA_UNROLL(8)
+template <class Cell> TOMBOLA_INLINE void swap_items(Lanes<Cell>* x, u32 i, U64 j) {
+  TOMBOLA_UNROLL(16)
   for (int lane = 0; lane < lane_count; ++lane) {
-    const Items<u32> own(lane_start(x, lane));
-    const u32 held = own[i];
+    const Items<Cell> own(lane_start(x, lane));
+    const Cell held = own[i];
     own[i] = own[static_cast<i64>(lane_of(j, lane))];
     own[static_cast<i64>(lane_of(j, lane))] = held;
   }
@@ -61,13 +61,31 @@ TOMBOLA_INLINE void swap_items(Lanes<u32>* x, u32 i, U64 j) {
 
 /// Fisher and Yates's shuffle of the positions, stopping once `Dealt` are settled.
 template <u32 Size, u32 Dealt> struct Positions {
-  static TOMBOLA_INLINE void draw(const State& /*state*/, RandomWords<Word>& random,
-                                  Lanes<u32>* x) {
-    for (u32 i = 0; i < Size; ++i) x[i] = Lanes<u32>(i);
+  template <class Cell> static TOMBOLA_INLINE void draw(const State& /*state*/,
+                                                        RandomWords<Word>& random, Lanes<Cell>* x) {
+    for (u32 i = 0; i < Size; ++i) x[i] = Lanes<Cell>(static_cast<Cell>(i));
     falling_draws<Size, (Dealt < Size ? Dealt : Size - 1)>(
         random, [&](u32 i, WordProduct<Word> drawn) __attribute__((always_inline)) {
           swap_items(x, i, widen(drawn.high + Word(i)));
         });
+  }
+};
+
+/// The same positions for a few cards of a large deck, with no deck: undoing the earlier swaps shows
+/// where each card started.
+template <u32 Size, u32 Dealt> struct Hand {
+  static TOMBOLA_INLINE void draw(const State& /*state*/, RandomWords<Word>& random,
+                                  Lanes<u32>* x) {
+    Word swapped[Dealt];
+    falling_draws<Size, Dealt>(random, [&](u32 i, WordProduct<Word> drawn) __attribute__((
+                                           always_inline)) { swapped[i] = drawn.high + Word(i); });
+    TOMBOLA_UNROLL(16)
+    for (u32 i = 0; i < Dealt; ++i) {
+      Word place = swapped[i];
+      TOMBOLA_UNROLL(16)
+      for (u32 k = i; k > 0; --k) place = select(place == swapped[k - 1], Word(k - 1), place);
+      x[i] = to_cell(place);
+    }
   }
 };
 
@@ -149,7 +167,11 @@ inline State prepare(Setup& setup) {
     if (setup.enumerating) draw_codes(setup, codes);
     fast.type = "InBlocks";
   } else {
-    fast.type = "Positions<" + std::to_string(n) + ", " + std::to_string(dealt) + ">";
+    const bool is_hand = dealt <= 16 || u64{dealt} * dealt <= 2 * u64{n};
+    fast.type =
+        (is_hand ? "Hand<" : "Positions<") + std::to_string(n) + ", " + std::to_string(dealt) + ">";
+    if (is_hand) fast.cell_count = dealt;
+    if (!is_hand && n <= (1 << 16)) fast.cell_bytes = n <= 256 ? 1 : 2;
   }
   return state;
 }

@@ -7,16 +7,20 @@ parameters:
   b: the second shape
 checks:
   0 < a <= 1e10 and 0 < b <= 1e10: a and b must be above 0, and 1e10 at most
-has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
+has: [cdf, survival, upper_quantile, log_tail, from_log_tail, draw]
+lanes: [draw]
 tabled_if: a + b <= 1e5
 examples:
   - beta(2, 5)
 */
 #pragma once
 
+#include "samplers/common/gamma_draws.hpp"
 #include "samplers/common/special.hpp"
 
 namespace tombola::plugins::beta {
+
+template <class T> TOMBOLA_INLINE T draw(T u, T a, T b) { return special::draw_beta(u, a, b); }
 
 inline double quantile(double u, double a, double b) {
   return special::beta_quantile(u, 1 - u, a, b);

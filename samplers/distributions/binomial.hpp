@@ -10,18 +10,19 @@ checks:
   0 <= p <= 1: p must be from 0 to 1
 support: [0, n]
 has: [cdf, logprob]
+lanes: [quantile]
 tabled_if: n*p*(1 - p) <= 1e5
 examples:
   - binomial(20, 0.3)
 */
 #pragma once
 
-#include "samplers/common/counts.hpp"
+#include "samplers/common/count_draws.hpp"
 
 namespace tombola::plugins::binomial {
 
-inline double quantile(double u, double n, double p) {
-  return special::count_quantile(special::Binomial{n, p}, u);
+template <class T> TOMBOLA_INLINE T quantile(T u, T n, T p) {
+  return special::binomial_quantile(u, n, p);
 }
 inline double cdf(double x, double n, double p) {
   return special::count_cdf(special::Binomial{n, p}, x);

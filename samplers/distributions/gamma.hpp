@@ -11,16 +11,23 @@ checks:
   0 < shape <= 1e10: shape must be above 0, and 1e10 at most
   either(rate, either(scale, 1)) > 0: the rate or scale must be above 0
 arguments: [shape, "either(scale, 1/rate)"]
-has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
+scale: either(scale, 1/rate)
+has: [cdf, survival, upper_quantile, log_tail, from_log_tail, draw]
+lanes: [draw]
 tabled_if: shape <= 1e5
 examples:
   - gamma(2.5, scale=3)
 */
 #pragma once
 
+#include "samplers/common/gamma_draws.hpp"
 #include "samplers/common/special.hpp"
 
 namespace tombola::plugins::gamma {
+
+template <class T> TOMBOLA_INLINE T draw(T u, T shape, T scale) {
+  return scale * special::draw_gamma(u, shape).value();
+}
 
 inline double quantile(double u, double shape, double scale) {
   return scale * exp(special::inverse(special::LogGamma(shape), u, 1 - u));

@@ -7,6 +7,7 @@ parameters:
   sdlog: the standard deviation of the logarithm
 checks:
   sdlog >= 0: sdlog must not be negative
+quantile: exp(meanlog + sdlog*norminv(u))
 has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 lanes: true
 examples:
@@ -18,11 +19,8 @@ examples:
 
 namespace tombola::plugins::lognormal {
 
-template <class T> TOMBOLA_INLINE T quantile(T u, T meanlog, T sdlog) {
-  return exp(fma(norminv(u), sdlog, meanlog));
-}
 template <class T> TOMBOLA_INLINE T upper_quantile(T u, T meanlog, T sdlog) {
-  return quantile(u, meanlog, -sdlog);
+  return exp(meanlog - sdlog * norminv(u));
 }
 template <class T> TOMBOLA_INLINE T cdf(T x, T meanlog, T sdlog) {
   return normcdf(standard_score(log(greater(T(0), x)), meanlog, sdlog));

@@ -7,6 +7,7 @@ parameters:
   sd: {default: 1, about: the standard deviation}
 checks:
   sd >= 0: sd must not be negative
+quantile: mean + sd*norminv(u)
 has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 lanes: true
 examples:
@@ -18,11 +19,8 @@ examples:
 
 namespace tombola::plugins::normal {
 
-template <class T> TOMBOLA_INLINE T quantile(T u, T mean, T sd) {
-  return fma(norminv(u), sd, mean);
-}
 template <class T> TOMBOLA_INLINE T upper_quantile(T u, T mean, T sd) {
-  return quantile(u, mean, -sd);
+  return mean - sd * norminv(u);
 }
 template <class T> TOMBOLA_INLINE T cdf(T x, T mean, T sd) {
   return normcdf(standard_score(x, mean, sd));

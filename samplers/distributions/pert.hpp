@@ -9,16 +9,22 @@ parameters:
 checks:
   low <= mode <= high and 0 < high - low < inf: low, mode and high must be in that order, with low below high
 arguments: [low, high, 1 + 4*(mode - low)/(high - low), 1 + 4*(high - mode)/(high - low)]
-has: [cdf, survival, upper_quantile]
+has: [cdf, survival, upper_quantile, draw]
+lanes: [draw]
 tabled_if: true
 examples:
   - pert(1, 2, 6)
 */
 #pragma once
 
+#include "samplers/common/gamma_draws.hpp"
 #include "samplers/common/special.hpp"
 
 namespace tombola::plugins::pert {
+
+template <class T> TOMBOLA_INLINE T draw(T u, T low, T high, T a, T b) {
+  return lesser(high, low + (high - low) * special::draw_beta(u, a, b));
+}
 
 inline double quantile(double u, double low, double high, double a, double b) {
   return lesser(high, low + (high - low) * special::beta_quantile(u, 1 - u, a, b));

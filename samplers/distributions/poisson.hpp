@@ -8,18 +8,19 @@ checks:
   0 <= mean <= 1e10: mean must be from 0 to 1e10
 traits: [discrete]
 has: [cdf, logprob]
+lanes: [quantile]
 tabled_if: mean <= 1e5
 examples:
   - poisson(4.5)
 */
 #pragma once
 
-#include "samplers/common/counts.hpp"
+#include "samplers/common/count_draws.hpp"
 
 namespace tombola::plugins::poisson {
 
-inline double quantile(double u, double mean) {
-  return special::count_quantile(special::Poisson{mean}, u);
+template <class T> TOMBOLA_INLINE T quantile(T u, T mean) {
+  return special::poisson_quantile(u, mean);
 }
 inline double cdf(double x, double mean) { return special::count_cdf(special::Poisson{mean}, x); }
 inline double logprob(double k, double mean) { return special::Poisson{mean}.log_mass(k); }

@@ -9,16 +9,27 @@ parameters:
 checks:
   0 < df <= 1e10: df must be above 0, and 1e10 at most
   scale > 0: scale must be above 0
-has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
+location: loc
+scale: scale
+has: [cdf, survival, upper_quantile, log_tail, from_log_tail, draw]
+lanes: [draw]
 tabled_if: df <= 1e5
 examples:
   - student_t(5)
 */
 #pragma once
 
+#include "samplers/common/gamma_draws.hpp"
 #include "samplers/common/special.hpp"
 
 namespace tombola::plugins::student_t {
+
+template <class T> TOMBOLA_INLINE T draw(T u, T df, T loc, T scale) {
+  const auto spread = special::draw_gamma(u, df * 0.5);
+  T t = norminv(spread.spare) * sqrt(df * 0.5 / spread.factor);
+  if (any(spread.logarithm != T(0))) t *= exp(spread.logarithm * -0.5);
+  return loc + scale * t;
+}
 
 // t^2/(df + t^2) is beta(1/2, df/2), so its logit is log(t^2/df).
 

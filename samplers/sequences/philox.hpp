@@ -33,7 +33,7 @@ class Walker {
 
 #if defined(TOMBOLA_HOST)
 inline State prepare(Setup& setup) {
-  setup.fast.type = "Walker";
+  setup.fast = {.type = "Walker", .paired = true};
   return {};
 }
 #endif

@@ -27,12 +27,8 @@ template <class W> TOMBOLA_INLINE FourWords<W> philox4x32(FourWords<W> x, u64 ke
 /// A number strictly inside (0, 1) from two words: cuRAND's curand_uniform2_double, except that
 /// the one value which that rounds up to 1 stays below it.
 template <class W> TOMBOLA_INLINE auto unit_interval(W first, W second) {
-  using B = decltype(widen(first));
-  const B z = widen(first) ^ (widen(second) << 21);
-  // The upper 21 and lower 32 bits of z/2^53, each as the mantissa of a power of two.
-  const auto upper = from_bits((z >> 32) | B(0x41eUL << 52)) - (0x1p31 + 0.5);
-  const auto lower = from_bits(widen(low32(z)) | B(0x3feUL << 52));
-  return lesser((upper + lower) + 0x1p-54, decltype(upper)(largest_below_one));
+  const auto z = large_to_double(widen(first) ^ (widen(second) << 21));
+  return lesser(z * 0x1p-53 + 0x1p-54, decltype(z)(largest_below_one));
 }
 
 /// The second word of a counter says whose bits they are. The sampler's coordinates have stream 0,
@@ -74,6 +70,9 @@ template <class W> class RandomWords {
     fourth_ = words.d;
     return words.a;
   }
+
+  /// Makes the first word of this block the next one.
+  TOMBOLA_INLINE void seek(u32 number) { used_ = 4 * widen(number); }
 
   /// Skips any words that are left of the current block.
   TOMBOLA_INLINE void start_block() { used_ = (used_ + 3) & ~u64{3}; }

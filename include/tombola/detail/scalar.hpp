@@ -27,6 +27,8 @@
 
 namespace tombola {
 
+using u8 = unsigned char;
+using u16 = unsigned short;
 using u32 = unsigned int;
 using u64 = unsigned long;
 using i64 = long;
@@ -99,6 +101,7 @@ TOMBOLA_INLINE WordProduct<u32> multiply_words(u32 a, u32 b) {
 }
 TOMBOLA_INLINE u32 low32(u64 x) { return static_cast<u32>(x); }
 TOMBOLA_INLINE u64 widen(u32 x) { return x; }
+TOMBOLA_INLINE double large_to_double(u64 x) { return static_cast<double>(x); }
 /// A word of all ones where `x` holds, so that subtracting it counts.
 TOMBOLA_INLINE u32 ones(bool x) { return x ? ~0U : 0U; }
 TOMBOLA_INLINE bool test_bit(u32 word, int bit) { return ((word >> bit) & 1U) != 0; }

@@ -35,6 +35,7 @@ class Planner : public Environment {
       plan_->outputs.push_back(make_output(*plan_, lowering_, output));
     }
     sampling.prepare_sampler();
+    plan_->failures = std::move(lowering_.failures);
     for (Variable& variable : plan_->variables) {
       if (variable.term.record && !variable.term.record->outlives_lowering())
         variable.term.record = nullptr;

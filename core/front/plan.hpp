@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/front/output.hpp"
+#include "core/lower/failures.hpp"
 #include "core/lower/term.hpp"
 #include "core/plugin/registry.hpp"
 #include "core/syntax/experiment.hpp"
@@ -58,6 +59,7 @@ struct Plan {
   std::vector<Variable> variables;
   std::vector<PlannedOutput> outputs;
   std::vector<DataFile> data_files;
+  std::vector<Failure> failures;
   /// Ready to print.
   std::vector<std::string> warnings;
 

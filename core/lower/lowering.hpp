@@ -1,6 +1,7 @@
 // Turns formulas into terms of the graph, checking shapes, labels and the natural mistakes.
 #pragma once
 
+#include "core/lower/failures.hpp"
 #include "core/lower/term.hpp"
 #include "core/syntax/syntax.hpp"
 
@@ -69,6 +70,8 @@ class Lowering {
 
   /// Inputs that can only be 0 or 1.
   std::set<NodeId> binary_inputs;
+  /// A function that gives NaN when it fails adds the reason here.
+  std::vector<Failure> failures;
 
  private:
   /// An entry of a loop that is being lowered.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/support/text.hpp"
 
@@ -35,6 +36,28 @@ std::string inputs_text(Simulation& simulation, u64 sample) {
         fmt::format("{} = {}", inputs[k]->name, is_single ? items[0] : "[" + joined(items) + "]"));
   }
   return ", where " + joined(parts);
+}
+
+/// A note for each of the first few functions that failed in the sample, each on a new line.
+std::string failure_notes(Simulation& simulation, u64 sample) {
+  constexpr std::size_t most_notes = 3;
+  Plan& plan = simulation.plan();
+  if (plan.failures.empty()) return "";
+  std::vector<NodeId> conditions;
+  conditions.reserve(plan.failures.size());
+  for (const Failure& failure : plan.failures)
+    conditions.push_back(ever_holds(plan.graph, failure.condition));
+  const Recording failed = simulation.replayer().replay({plan.graph.stack(conditions)}, sample, 1);
+  std::set<std::string> seen;
+  std::string notes;
+  for (std::size_t k = 0; k < conditions.size() && seen.size() < most_notes; ++k) {
+    if (failed[0].items[k] != 1) continue;
+    const Failure& failure = plan.failures[k];
+    const std::string note = diagnostic(failure.position, "note",
+                                        fmt::format("in sample {}, {}", sample, failure.cause));
+    if (seen.insert(note).second) notes += "\n" + note;
+  }
+  return notes;
 }
 
 }  // namespace
@@ -81,7 +104,8 @@ std::optional<std::string> invalid_report(Simulation& simulation, const Outcome&
         plan.sampler_plugin->name);
   }
   if (!plan.experiment.skip_invalid) text += "\n  If they are expected, write invalid: skip";
-  return diagnostic({}, plan.experiment.skip_invalid ? "warning" : "error", text);
+  return diagnostic({}, plan.experiment.skip_invalid ? "warning" : "error", text) +
+         failure_notes(simulation, first);
 }
 
 }  // namespace tombola

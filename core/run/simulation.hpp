@@ -14,6 +14,7 @@ class Simulation {
   ~Simulation() = default;
 
   const Plan& plan() const { return *plan_; }
+  Plan& plan() { return *plan_; }
   const Device& device() const { return device_; }
   const Layout& layout() const { return kernel_.layout; }
   /// Of one sample, roughly, in additions.

@@ -1,5 +1,7 @@
 #include "core/backend/engine.hpp"
 
+#include <future>
+
 #include "core/backend/cpu/cpu_engine.hpp"
 #include "core/backend/cuda/cuda.hpp"
 #include "core/support/resources.hpp"
@@ -49,6 +51,23 @@ bool try_device(Device& device, const std::function<void()>& set_up) {
     device.gpu_problem = error.cause();
     return false;
   }
+}
+
+void Engine::run(u64 first_point, u64 blocks, u64 last_sample,
+                 const std::function<bool()>& interrupted) {
+  if (!can_halt_) return run_blocks(first_point, blocks, last_sample);
+  std::future<void> done =
+      std::async(std::launch::async, [&] { run_blocks(first_point, blocks, last_sample); });
+  const auto ends_within = [&](int milliseconds) {
+    return done.wait_for(std::chrono::milliseconds(milliseconds)) == std::future_status::ready;
+  };
+  while (!ends_within(50)) {
+    if (!interrupted() || ends_within(500)) continue;
+    halt();
+    done.get();
+    throw Interrupted{noted_signal()};
+  }
+  done.get();
 }
 
 std::unique_ptr<Engine> make_engine(const Device& device, const Kernel& kernel) {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "core/backend/kernel.hpp"
+#include "core/support/signals.hpp"
 
 namespace tombola {
 
@@ -41,7 +42,7 @@ bool try_device(Device& device, const std::function<void()>& set_up);
 
 class Engine {
  public:
-  Engine() = default;
+  explicit Engine(const Kernel& kernel) : can_halt_(kernel.can_halt) {}
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
@@ -49,7 +50,10 @@ class Engine {
   /// Takes the kernel's arguments as they now are, and empties the accumulators.
   virtual void start(u64 seed) = 0;
   /// Adds `blocks` blocks of every replicate, leaving out the samples after `last_sample`.
-  virtual void run(u64 first_point, u64 blocks, u64 last_sample) = 0;
+  /// If the blocks outlast an interruption by half a second, it throws `Interrupted`, and the
+  /// accumulators are of no further use.
+  void run(u64 first_point, u64 blocks, u64 last_sample,
+           const std::function<bool()>& interrupted = is_interrupted);
   /// Merges the accumulators into `words`, and leaves them as they are.
   virtual void merge_into(Words& words) = 0;
 
@@ -58,6 +62,13 @@ class Engine {
   /// How many blocks it works on at once.
   u64 width = 1;
   Effort effort;
+
+ private:
+  virtual void run_blocks(u64 first_point, u64 blocks, u64 last_sample) = 0;
+  /// Sets `Launch::halt`, from another thread.
+  virtual void halt() = 0;
+
+  bool can_halt_;
 };
 
 /// The kernel must outlive the engine.

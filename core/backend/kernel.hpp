@@ -20,6 +20,8 @@ struct Kernel {
   u64 scratch_bytes = 0;
   /// Where in a GPU's shared memory each staged table, and each histogram's counters, would end.
   std::vector<u64> shared_ends;
+  /// Whether a sample can take so long that the kernel looks at `Launch::halt`.
+  bool can_halt = false;
   /// Of one sample, roughly, in additions.
   double cost = 0;
 };

@@ -1,6 +1,7 @@
 #include "core/codegen/builder.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 
 namespace tombola::loops {
@@ -15,6 +16,10 @@ constexpr std::size_t longest_inside = 256;
 constexpr u64 most_staged_words = 25 << 10;
 /// For each lane. Beyond this, arrays go to scratch memory.
 constexpr u64 most_stack = 32 << 10;
+/// In additions: a loop that can cost more than this looks out for Ctrl-C.
+constexpr double halting_cost = 0x1p22;
+/// How many passes a loop that stops early is taken to make, for want of better knowledge.
+constexpr double usual_passes = 128;
 
 i64 bytes_of(Rep rep) {
   if (rep == Rep::cell8 || rep == Rep::cell16) return rep == Rep::cell8 ? 1 : 2;
@@ -39,6 +44,7 @@ Builder::Builder(const Graph& graph) : graph_(&graph), program_(std::make_unique
   for (Block** const block :
        {&program_->before, &program_->step, &program_->after, &program_->stage, &program_->spill})
     *block = &new_block(Block::Kind::plain, nullptr, 0, 1);
+  root_ = program_->step;
 }
 
 std::unique_ptr<LoopProgram> Builder::finish() {
@@ -48,7 +54,24 @@ std::unique_ptr<LoopProgram> Builder::finish() {
     for (const Expr one : std::span(block.settled).subspan(1)) all = arithmetic("&&", all, one);
     block.ending.push_back({.kind = Statement::Kind::exit, .value = call({"all"}, {all})});
   }
+  add_halts(*program_->step);
   return std::move(program_);
+}
+
+double Builder::add_halts(Block& block) {
+  double cost = 1;
+  for (const Statement& statement : block.statements()) {
+    Block* const inner = statement.body;
+    cost +=
+        inner == nullptr ? statement.cost : add_halts(*inner) * static_cast<double>(inner->trips);
+  }
+  if (block.kind == Block::Kind::loop && !block.divided &&
+      cost * static_cast<double>(block.trips) > halting_cost) {
+    const auto interval = std::bit_floor(static_cast<u64>(std::max(halting_cost / 64 / cost, 1.0)));
+    block.ending.push_back({.kind = Statement::Kind::halt, .size = static_cast<i64>(interval)});
+    program_->kernel.can_halt = true;
+  }
+  return cost;
 }
 
 Expr Builder::shared(Expression expression) {
@@ -56,7 +79,7 @@ Expr Builder::shared(Expression expression) {
       known_.try_emplace({expression.kind, expression.rep, expression.symbol, expression.operands,
                           bits_of(expression.number), expression.function});
   if (!added) return found->second;
-  expression.block = &root();
+  expression.block = program_->step;
   for (const Expr operand : expression.operands) {
     expression.block = deeper(expression.block, operand->block);
     expression.stage = std::max(expression.stage, operand->stage);
@@ -162,9 +185,11 @@ Expr Builder::staged_table(const SharedValue& value) {
   Expr& table = staged_[value];
   if (table != nullptr) return table;
   table = new_table();
-  program_->kernel.arguments.tables.back() = aligned_copy(value->items);
   const u64 words = 2 * value->items.size();
-  if (staged_words_ + words > most_staged_words) return table;
+  const bool is_small = words <= most_staged_words / 2;
+  program_->kernel.arguments.tables.back() =
+      is_small ? aligned_copy(value->items) : kernel_table<double>({value, &value->items});
+  if (!is_small || staged_words_ + words > most_staged_words) return table;
   staged_words_ += words;
   std::vector operands{table, count(static_cast<i64>(reserve_shared(words))),
                        count(static_cast<i64>(words))};
@@ -292,6 +317,13 @@ Block& Builder::loop(Site site, i64 trips, bool divided) {
   return *blocks.emplace_back(&block);
 }
 
+Block& Builder::stopping_loop(Site site, i64 trips) {
+  Block& block = loop(site, trips);
+  if (block.stages.empty())
+    block.runs = site.block->runs * std::min(static_cast<double>(trips), usual_passes);
+  return block;
+}
+
 Block& Builder::branch(Site site, Expr condition) {
   Block& block = new_block(Block::Kind::branch, site.block, site.stage, 1e-6);
   block.condition = condition;
@@ -300,7 +332,7 @@ Block& Builder::branch(Site site, Expr condition) {
 
 Block& Builder::inline_block(Block::Kind kind, Block& parent, Expr condition) {
   Block& block = new_block(kind, &parent, 0, 1);
-  block.counter = named("lane", Rep::counter);
+  if (kind == Block::Kind::each_lane) block.counter = named("lane", Rep::counter);
   block.condition = condition;
   return block;
 }

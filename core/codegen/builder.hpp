@@ -23,7 +23,9 @@ class Builder {
 
   LoopProgram& program() { return *program_; }
   std::unique_ptr<LoopProgram> finish();
-  Block& root() const { return *program_->step; }
+  /// The block in which a sample's work starts: the step, unless a pool's block has taken its place.
+  Block& root() const { return *root_; }
+  Block* exchange_root(Block* root) { return std::exchange(root_, root); }
 
   // Expressions.
   Expr literal(double x, Rep rep = Rep::f64);
@@ -79,6 +81,8 @@ class Builder {
   // Blocks.
   /// The loop of this length at this site, which is made if there is none.
   Block& loop(Site site, i64 trips, bool divided = false);
+  /// The same for a loop that mostly stops long before its last pass.
+  Block& stopping_loop(Site site, i64 trips);
   Block& branch(Site site, Expr condition);
   /// A new block for the caller to place as a statement, as `nested` makes one.
   Block& inline_block(Block::Kind kind, Block& parent, Expr condition = nullptr);
@@ -94,10 +98,13 @@ class Builder {
  private:
   Expr shared(Expression expression);
   Expr fresh(std::string_view stem, Rep rep, Block& block, int stage);
+  /// Lets long loops give up when the host asks. Returns the most that a pass of `block` can cost.
+  double add_halts(Block& block);
   Block& new_block(Block::Kind kind, Block* parent, int stage, double passes);
 
   const Graph* graph_;
   std::unique_ptr<LoopProgram> program_;
+  Block* root_ = nullptr;
   using Key = std::tuple<Expression::Kind, Rep, Symbol, std::vector<Expr>, u64, const Function*>;
   std::map<Key, Expr> known_;
   std::map<NodeId, Expr> numbers_;

@@ -109,7 +109,9 @@ class CppPrinter {
     std::string text;
     const std::string margin(indent, ' ');
     for (const Statement& statement : block.statements()) {
-      if ((statement.kind == Statement::Kind::exit) != exits) continue;
+      const bool leaves =
+          statement.kind == Statement::Kind::exit || statement.kind == Statement::Kind::halt;
+      if (leaves != exits) continue;
       const Block* const inner = statement.body;
       if (inner == nullptr) {
         text += margin + line(statement, block) + ";\n";
@@ -130,38 +132,46 @@ class CppPrinter {
   static std::string heading(const Block& block) {
     if (block.kind == Block::Kind::plain) return "";
     if (block.kind == Block::Kind::branch) return fmt::format("if ({}) ", spelt(block.condition));
+    if (block.kind == Block::Kind::repeat)
+      return fmt::format("while ({}) ", spelt(block.condition));
     return "for (int lane = 0; lane < lane_count; ++lane) ";
-  }
-
-  static std::string counting(const std::string& margin, const std::string& counter, i64 trips,
-                              bool divided, i64 on_cpu, i64 on_gpu) {
-    return fmt::format(
-        "{0}TOMBOLA_UNROLL_BY({6}, {7})\n{0}for ({1} {2} = {3}; {2} < {4}; {2} += {5}) {{\n",
-        margin, trips < (1 << 26) ? "int" : "i64", counter, divided ? "thread_in_group()" : "0",
-        trips, divided ? "shared_stride" : "1", on_cpu, on_gpu);
   }
 
   /// With a period, an inner loop takes each group, so that the C++ compiler can see which pass of
   /// its group each one is.
   std::string loop(const Block& block, int indent) {
     const std::string margin(indent, ' ');
-    const std::string counter = spelt(block.counter);
     const Unrolling on_cpu = unrolling(block, false);
     const Unrolling on_gpu = unrolling(block, true);
-    const i64 groups = (block.trips + block.period - 1) / block.period;
-    std::string text = counting(margin, block.period == 1 ? counter : counter + "_group", groups,
-                                block.divided, on_cpu.groups, on_gpu.groups);
+    std::string first = block.divided ? "thread_in_group()" : "0";
+    std::string last = std::to_string((block.trips + block.period - 1) / block.period);
+    const std::string_view type = block.trips < (1 << 24) ? "int" : "i64";
+    if (block.window != nullptr) {
+      first = fmt::format("{}.first / {}", spelt(block.window), block.period);
+      last = fmt::format("{}({}.last + {}) / {}", type, spelt(block.window), block.period - 1,
+                         block.period);
+    }
+    std::string text = fmt::format(
+        "{0}TOMBOLA_UNROLL_BY({1}, {2})\n{0}for ({3} {4} = {5}; {4} < {6}; {4} += {7}) {{\n",
+        margin, on_cpu.groups, on_gpu.groups, type, group_counter(block), first, last,
+        block.divided ? "shared_stride" : "1");
     if (block.period == 1) {
       text += body(block, indent + 2);
     } else {
-      text += counting(margin + "  ", "pass", block.period, false, on_cpu.passes, on_gpu.passes);
-      text += fmt::format("{0}    const auto {1} = {2} * {1}_group + pass;\n", margin, counter,
-                          block.period);
+      text += fmt::format(
+          "{0}  TOMBOLA_UNROLL_BY({1}, {2})\n{0}  for (int pass = 0; pass < {3}; ++pass) {{\n"
+          "{0}    const {4} {5} = {3} * {5}_group + pass;\n",
+          margin, on_cpu.passes, on_gpu.passes, block.period, type, spelt(block.counter));
       if (block.trips % block.period != 0)
-        text += fmt::format("{}    if ({} >= {}) break;\n", margin, counter, block.trips);
+        text +=
+            fmt::format("{}    if ({} >= {}) break;\n", margin, spelt(block.counter), block.trips);
       text += body(block, indent + 4) + margin + "  }\n";
     }
     return text + body(block, indent + 2, true) + margin + "}\n";
+  }
+
+  static std::string group_counter(const Block& loop) {
+    return spelt(loop.counter) + (loop.period == 1 ? "" : "_group");
   }
 
   std::string line(const Statement& s, const Block& block) {
@@ -177,8 +187,8 @@ class CppPrinter {
       case variable:
         return fmt::format("{} {} = {}", type, target, value);
       case array:
-        return s.scratch_offset ? fmt::format("auto* const {} = block.array<{}>({})", target, type,
-                                              *s.scratch_offset)
+        return s.scratch_offset ? fmt::format("auto* const {} = block.array<{}>({}, {})", target,
+                                              type, *s.scratch_offset, s.size)
                                 : fmt::format("{} {}[{}]", type, target, s.size);
       case object:
         return fmt::format("{} {}{}", spelt(s.type), target,
@@ -187,6 +197,9 @@ class CppPrinter {
         return fmt::format("{} = {}", target, value);
       case exit:
         return fmt::format("if ({}) break", value);
+      case halt:
+        return fmt::format("if (({} + 1) % {} == 0 && block.is_halted()) return",
+                           group_counter(block), s.size);
       default:
         return value;
     }

@@ -23,7 +23,7 @@ class Draft {
       : program_(program),
         schedule_(schedule),
         build_(*program.graph),
-        items_(program, schedule, build_) {
+        items_(program, schedule, build_, common_) {
     std::vector<Accumulator> accumulators;
     for (const Sink& sink : program.sinks) accumulators.push_back(sink.accumulator);
     kernel().layout = Layout(accumulators, program.replicates);
@@ -32,12 +32,12 @@ class Draft {
     if (program.weights) write_weights(*program.weights);
     for (std::size_t k = 0; k < program.sinks.size(); ++k)
       write_sink(program.sinks[k], kernel().layout.regions[k]);
-    if (items_.reads_coordinates) write_sampler();
+    items_.declare_point();
     if (stepping) stepping->write_step();
     size_blocks();
   }
 
-  const Usage& usage() const { return items_.usage; }
+  const Usage& usage() const { return common_.usage; }
   std::unique_ptr<LoopProgram> finish() { return build_.finish(); }
 
  private:
@@ -98,42 +98,17 @@ class Draft {
     Builder::add({build_.program().after, 0}, Builder::effect(build_.method(output, "flush")));
   }
 
-  /// What gives the coordinates of the samples in flight.
-  Expr coordinates() {
-    const Prepared& sampler = *program_.sampler;
-    const Expr block = build_.named("block");
-    if (program_.role == Role::pilot) {
-      return build_.call({"RandomCoordinates"},
-                         {build_.of_block("seed"), build_.named("pilot_streams"),
-                          build_.method(visit(), "sample")});
-    }
-    if (sampler.setup.fast.type.empty() ||
-        (schedule_.shares_samples && program_.points != Points::random)) {
-      const std::vector place{build_.named("p"), build_.named("d", Rep::counter)};
-      const Expr coordinate = build_.call_plugin(sampler, sampler.scope + "::coordinate", place);
-      return build_.call({"ScalarCoordinates"},
-                         {block, visit(), build_.closure(place, coordinate)});
-    }
-    build_.program().headers.insert(sampler.header);
-    const Expr walker =
-        build_.object("sampler", {sampler.implementation}, {build_.state(sampler), block},
-                      {build_.program().before, 0}, 0);
-    return build_.method(walker, "next", {visit()});
-  }
-
-  void write_sampler() {
-    const Statement point{
-        .kind = Statement::Kind::variable, .target = build_.named("point"), .value = coordinates()};
-    std::vector<Statement>& first = build_.root().stages[-1].statements;
-    first.insert(first.begin(), point);
-  }
-
   void size_blocks() {
     LoopProgram& loops = build_.program();
     const bool enumerates = program_.enumerates();
     const double cost = kernel().cost = build_.root().cost() + (enumerates ? 20 : 0);
     loops.cpu_steps = steps_for(cost, 0x1p20, enumerates ? 4096 : 1024);
     loops.gpu_steps = enumerates ? steps_for(cost, 0x1p21, 4096) : steps_for(cost, 0x1p17, 256);
+    // A pool needs several samples for each lane, to have any to pack.
+    if (loops.has_pool) {
+      loops.cpu_steps = std::max(loops.cpu_steps, steps_for(cost, 0x1p24, 32));
+      loops.gpu_steps = std::max(loops.gpu_steps, steps_for(cost, 0x1p21, 16));
+    }
     if (program_.role != Role::run) {
       loops.cpu_steps = std::min<u64>(loops.cpu_steps, 16);
       loops.gpu_steps = 1;
@@ -149,6 +124,7 @@ class Draft {
   const Program& program_;
   Schedule& schedule_;
   Builder build_;
+  Items::Common common_;
   Items items_;
   int first_stage_ = 0;
 };

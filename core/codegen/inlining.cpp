@@ -45,7 +45,9 @@ Unrolling unrolling(const Block& loop, bool on_gpu) {
   const double size = (code_size(loop, on_gpu) + 1) * static_cast<double>(loop.period);
   if (size > gpu_unrolling_budget) return {};
   const i64 groups = (loop.trips + loop.period - 1) / loop.period;
-  if (!loop.divided && size * static_cast<double>(groups) <= budget && groups <= 256)
+  if (!loop.settled.empty() && loop.trips > 256) return {1, loop.period};
+  if (!loop.divided && loop.window == nullptr && size * static_cast<double>(groups) <= budget &&
+      groups <= 256)
     return {groups, loop.period};
   if (size <= budget / 32) return {4, loop.period};
   return {size <= budget / 2 && loop.period == 1 ? 2 : 1, loop.period};

@@ -14,8 +14,11 @@ double sorting_cost(i64 n) {
 
 }  // namespace
 
-Expr Items::read(Expr array, Expr at) {
-  return build_.let(build_.element(array, at), at->rep == Rep::index ? 5 : 0);
+Expr Items::read(Expr array, Expr at, i64 size, const std::vector<Expr>& after) {
+  const bool is_picked = at->rep == Rep::index && array->rep == Rep::f64 && size <= most_picked;
+  return build_.let(is_picked ? build_.call(symbol("pick_item", size), {array, at}, Rep::f64)
+                              : build_.element(array, at),
+                    at->rep == Rep::index ? 5 : 0, after);
 }
 
 bool Items::is_linear_map(const Node& node) const {
@@ -27,7 +30,7 @@ bool Items::is_linear_map(const Node& node) const {
 
 Expr Items::whole(NodeId id) {
   if (!schedule_.stores(id) && !graph_[id].constant()) {
-    usage.must_store.insert(id);
+    usage_.must_store.insert(id);
     return build_.named("unknown", Rep::f64);
   }
   // An array is filled outside any branch, so that all its readers share it.
@@ -73,6 +76,14 @@ void Items::fill(NodeId id, Expr array, Site site) {
                                    item(node.operands[0], place, Rep::f64)});
     return Builder::add(inside, Builder::effect(call, 12));
   }
+  if (node.op == Op::path && node.shape.rank == 2 && !node.constant()) {
+    Block& loop = build_.loop(site, node.shape.rows);
+    loop.needs_every_pass = true;
+    const NodeId row = parts_of(graph_[node.operands[0]]).yields[node.slot];
+    const std::pair inner = loop_over(node.shape.row(), {&loop, site.stage});
+    return set(inner.second, flat({loop.counter, inner.first.i}, node.shape),
+               item_in_loop(node.operands[0], loop, [&] { return item(row, inner.first); }));
+  }
   if (node.op == Op::stack && !node.constant()) {
     for (std::size_t k = 0; k < node.operands.size(); ++k) {
       const auto [place, inside] = loop_over(node.shape.row(), site);
@@ -94,7 +105,7 @@ Expr Items::sorted_column(NodeId id, Expr column) {
       throw BadSize{node.shape.described() + " is too large to sort for each sample"};
     const Site site{&block_for(node, {column}), schedule_.stage_of_operands(node)};
     const Site next{site.block, site.stage + 1};
-    usage.computed[id] += site.block->runs;
+    usage_.computed[id] += site.block->runs;
     const Expr keys = build_.array("sorted", Rep::f64, n, site, next.stage);
     const auto [place, inside] = loop_over(Shape::vector(n), site);
     Builder::add(inside, Builder::assign(build_.element(keys, place.i),
@@ -145,10 +156,7 @@ Expr Items::call_results(const Node& node) {
   build_.program().headers.insert(function.header);
   const Site site{&block_for(node), schedule_.stage_of_operands(node)};
   const std::size_t counters = node.operands.size() - function.shape.takes.size();
-  // Inside a loop, every step has a key of its own.
-  Expr key = build_.of_block("seed");
-  for (std::size_t k = 0; k < counters; ++k)
-    key = build_.call({"step_key"}, {key, item(node.operands[k], origin())});
+  const Expr key = key_for(node, counters);
 
   std::vector<Expr> arguments;
   for (std::size_t k = counters; k < node.operands.size(); ++k) {

@@ -17,37 +17,113 @@ Expr Items::stream_of(u32 stream) {
                                        : own;
 }
 
+Expr Items::key_for(const Node& node, std::size_t count) {
+  Expr key = build_.of_block("seed");
+  for (std::size_t k = 0; k < count; ++k) {
+    const Expr next = build_.call({"step_key"}, {key, item(node.operands[k], origin())});
+    key = remembered({-1, {}, next, nullptr}, [&] { return build_.let(next, 10); });
+  }
+  return key;
+}
+
+Expr Items::sampled_point() {
+  const Prepared& sampler = *program_->sampler;
+  const Expr block = build_.named("block");
+  const Expr visit = build_.named("visit");
+  if (program_->role == Role::pilot) {
+    return build_.call(
+        {"RandomCoordinates"},
+        {build_.of_block("seed"), build_.named("pilot_streams"), build_.method(visit, "sample")});
+  }
+  if (sampler.setup.fast.type.empty() ||
+      (schedule_.shares_samples && program_->points != Points::random)) {
+    const std::vector place{build_.named("p"), build_.named("d", Rep::counter)};
+    const Expr coordinate = build_.call_plugin(sampler, sampler.scope + "::coordinate", place);
+    return build_.call({"ScalarCoordinates"}, {block, visit, build_.closure(place, coordinate)});
+  }
+  build_.program().headers.insert(sampler.header);
+  const Expr walker =
+      build_.object("sampler", {sampler.implementation}, {build_.state(sampler), block},
+                    {build_.program().before, 0}, 0);
+  return build_.method(walker, "next", {visit});
+}
+
+void Items::declare_point() {
+  if (!reads_coordinates_) return;
+  Builder::add({&build_.root(), -1}, {.kind = Statement::Kind::variable,
+                                      .target = build_.named("point"),
+                                      .value = sampled_point()});
+}
+
+Expr Items::paired_coordinate(Expr source, Expr pair, bool is_first) {
+  const Expr both = build_.method(source, "pair", {pair});
+  const Expr named = remembered({-1, {}, both, nullptr}, [&] { return build_.let(both, 40); });
+  return build_.let(build_.member(named, is_first ? "first" : "second", Rep::f64), 0);
+}
+
+Expr Items::stepped_coordinate(Expr source, Expr dimension, int input) {
+  if (Block& loop = *dimension->block; loop.kind == Block::Kind::loop) {
+    loop.period = std::lcm(loop.period, 2);
+    const Expr own = build_.arithmetic("+", loop.counter, build_.count(input));
+    source = remembered({-1, {}, source, own}, [&] {
+      return build_.object("point", {"RandomCoordinates"}, {source}, {loop.parent, loop.stage}, 0);
+    });
+  }
+  return build_.let(build_.element(source, dimension, Rep::f64), 20);
+}
+
 Expr Items::coordinate_item(const Node& node, const Place& place) {
   const Expr at = flat(place, node.shape);
   if (at->rep == Rep::index) return nullptr;
-  reads_coordinates = true;
+  if (node.stream != 0) return fresh_coordinate(node, at);
+  reads_coordinates_ = true;
+  const Expr point = build_.named("point");
   const Expr dimension =
       build_.arithmetic("+", at, build_.count(program_->first_dimensions[node.input]));
-  Expr point = build_.named("point");
-  if (program_->has_paired_coordinates() && dimension->kind == Expression::Kind::literal) {
-    const i64 number = std::lround(dimension->number);
-    const Expr pair = build_.method(point, "pair", {build_.count(number / 2)});
-    const Expr named = remembered({-1, {}, pair, nullptr}, [&] { return build_.let(pair, 40); });
-    return build_.let(build_.member(named, number % 2 == 0 ? "first" : "second", Rep::f64), 0);
-  }
-  if (Block& loop = *at->block; program_->has_paired_coordinates() && loop.counter != nullptr) {
-    loop.period = std::lcm(loop.period, 2);
-    point = remembered({-1, {}, loop.counter, build_.count(node.input)}, [&] {
-      return build_.object("point", {"RandomCoordinates"}, {point}, {loop.parent, loop.stage}, 0);
-    });
-  }
-  return build_.let(build_.element(point, dimension, Rep::f64), 20);
+  if (!program_->has_paired_coordinates())
+    return build_.let(build_.element(point, dimension, Rep::f64), 20);
+  if (dimension->kind != Expression::Kind::literal)
+    return stepped_coordinate(point, dimension, node.input);
+  const i64 number = std::lround(dimension->number);
+  return paired_coordinate(point, build_.count(number / 2), number % 2 == 0);
 }
 
-Expr Items::streamed_item(const Arrangement& arrangement, Expr at) {
+/// The innermost loop's steps follow one another in the stream, and the other loops change its key.
+Expr Items::fresh_coordinate(const Node& node, Expr at) {
+  const Expr step = item(node.operands.back(), origin());
+  const std::vector arguments{key_for(node, node.operands.size() - 1), stream_of(node.stream),
+                              build_.method(build_.named("visit"), "sample")};
+  const Expr source = remembered({-1, {}, step, arguments[1]}, [&] {
+    return build_.object("point", {"RandomCoordinates"}, arguments,
+                         {step->block->parent, step->block->stage}, 0);
+  });
+  if (graph_.paired_streams.contains(node.stream))
+    return paired_coordinate(source, step, node.slot == 0);
+  if (node.shape.size() == 1) return stepped_coordinate(source, step, 0);
+  const Expr first_pair = build_.arithmetic("*", build_.call({"i64"}, {step}, Rep::counter),
+                                            build_.count((node.shape.size() + 1) / 2));
+  if (at->kind == Expression::Kind::literal) {
+    const i64 number = std::lround(at->number);
+    return paired_coordinate(source, build_.arithmetic("+", first_pair, build_.count(number / 2)),
+                             number % 2 == 0);
+  }
+  return stepped_coordinate(
+      source, build_.arithmetic("+", build_.arithmetic("*", first_pair, build_.count(2)), at), 0);
+}
+
+Expr Items::streamed_item(NodeId id, Expr at) {
+  const Node& node = graph_[id];
+  const Arrangement& arrangement = graph_.arrangement_of(id);
   Block& loop = *at->block;
-  if (loop.counter != at) return nullptr;
+  if (loop.counter != at || loop.window != nullptr || block_for(node).depth >= loop.depth)
+    return nullptr;
   loop.period = std::lcm(loop.period, arrangement.setup.fast.period);
   build_.program().headers.insert(arrangement.header);
-  const Expr reader = build_.object("reader", {arrangement.implementation},
-                                    {build_.of_block("seed"), stream_of(arrangement.stream),
-                                     build_.method(build_.named("visit"), "sample")},
-                                    {loop.parent, loop.stage}, 0);
+  const Expr reader =
+      build_.object("reader", {arrangement.implementation},
+                    {key_for(node, node.operands.size()), stream_of(arrangement.stream),
+                     build_.method(build_.named("visit"), "sample")},
+                    {loop.parent, loop.stage}, 0);
   // It is read in every pass, even if only a branch wants it.
   const std::vector<Block*> branches = std::exchange(build_.branches, {});
   const Expr item = build_.let(build_.method(reader, "item", {at}, Rep::index),
@@ -62,31 +138,36 @@ Expr Items::declare_cells(const Arrangement& arrangement, Site site) {
   if (fast.cells == Cells::doubles) rep = Rep::f64;
   const Expr cells = build_.array(
       "cells", rep, fast.cell_count > 0 ? fast.cell_count : arrangement.setup.size, site, 0);
-  return cells_[arrangement.node] = cells;
+  return cells_[key_of(arrangement.node, nullptr, nullptr)] = cells;
 }
 
 Expr Items::cells_of(NodeId id) {
-  if (const auto found = cells_.find(id); found != cells_.end()) return found->second;
+  if (const auto found = cells_.find(key_of(id, nullptr, nullptr)); found != cells_.end())
+    return found->second;
   const Arrangement& arrangement = graph_.arrangement_of(id);
   const FastPath& fast = arrangement.setup.fast;
-  const Expr cells = declare_cells(arrangement, {&build_.root(), 0});
+  // They are drawn outside any branch, so that all their readers share them.
+  const std::vector<Block*> branches = std::exchange(build_.branches, {});
+  const Site site{&block_for(graph_[id]), 0};
+  const Expr key = key_for(graph_[id], graph_[id].operands.size());
+  build_.branches = branches;
+  const Expr cells = declare_cells(arrangement, site);
   const double cost =
       fast.cells == Cells::key ? 200 : 12 * static_cast<double>(arrangement.setup.size);
   // Built-in arrangements draw for all lanes at once, and other plugins for one at a time.
   Block& drawing = build_.inline_block(
-      fast.draws_lanes ? Block::Kind::plain : Block::Kind::each_lane, build_.root());
+      fast.draws_lanes ? Block::Kind::plain : Block::Kind::each_lane, *site.block);
   const Expr sample = build_.method(build_.named("visit"), "sample");
-  const Expr random =
-      build_.object("random", fast.draws_lanes ? symbol("RandomWords", "Word") : Symbol{"Random"},
-                    {build_.of_block("seed"), stream_of(arrangement.stream),
-                     fast.draws_lanes ? sample : build_.in_lane(sample)},
-                    {&drawing, 0}, 0);
+  const Expr random = build_.object(
+      "random", fast.draws_lanes ? symbol("RandomWords", "Word") : Symbol{"Random"},
+      {key, stream_of(arrangement.stream), fast.draws_lanes ? sample : build_.in_lane(sample)},
+      {&drawing, 0}, 0);
   const Expr target = fast.draws_lanes ? cells : build_.call({"Items"}, {build_.lane_start(cells)});
   const Expr draw =
       build_.call_plugin(arrangement, arrangement.implementation + "::draw", {random, target});
   Builder::add({&drawing, 0},
                Builder::effect(draw, fast.cells == Cells::doubles ? 8 * cost : cost));
-  Builder::add({&build_.root(), 0}, Builder::nested(drawing));
+  Builder::add(site, Builder::nested(drawing));
   return cells;
 }
 
@@ -94,12 +175,12 @@ Expr Items::arrangement_item(NodeId id, const Place& place) {
   const Node& node = graph_[id];
   const Arrangement& arrangement = graph_.arrangement_of(id);
   const Expr at = flat(place, node.shape);
-  if (arrangement.setup.fast.cells == Cells::none) return streamed_item(arrangement, at);
+  if (arrangement.setup.fast.cells == Cells::none) return streamed_item(id, at);
   const bool by_lane = at->rep == Rep::index;
   const Expr cells = cells_of(id);
   switch (arrangement.setup.fast.cells) {
     case Cells::doubles:
-      return read(cells, at);
+      return read(cells, at, node.shape.size());
     case Cells::words:
       return build_.let(
           build_.call({"widen"}, {build_.call({"load_word"}, {build_.element(cells, at)})},

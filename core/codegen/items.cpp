@@ -6,6 +6,20 @@
 #include "core/ir/lookups.hpp"
 
 namespace tombola::loops {
+namespace {
+
+/// A range of indices written in the model is an offset, so it needs no table, and the compiler can
+/// see which items are read.
+std::optional<i64> start_of_range(const Node& node) {
+  if (!node.literal || node.shape.rank == 2 || !node.indexes(1L << 52) || node.is_boolean())
+    return std::nullopt;
+  const std::vector<double>& items = node.value->items;
+  const auto breaks_run = [](double a, double b) { return b != a + 1; };
+  if (std::ranges::adjacent_find(items, breaks_run) != items.end()) return std::nullopt;
+  return std::lround(items[0]);
+}
+
+}  // namespace
 
 Rep Items::rep_of(const Node& node) {
   if (node.is_boolean()) return Rep::boolean;
@@ -50,13 +64,13 @@ Expr Items::item(NodeId id, const Place& place) {
   const Node& node = graph_[id];
   if (node.constant()) return constant_item(id, place);
   return remembered(key_of(id, place.i, place.j), [&] {
-    if (schedule_.stores(id)) return read(whole(id), flat(place, node.shape));
+    if (schedule_.stores(id)) return read(whole(id), flat(place, node.shape), node.shape.size());
     const Expr value = compute(id, place);
     if (value == nullptr) {
-      usage.must_store.insert(id);
+      usage_.must_store.insert(id);
       return build_.literal(NAN);
     }
-    if (node.op != Op::sort && node.op != Op::order) usage.computed[id] += value->block->runs;
+    if (node.op != Op::sort && node.op != Op::order) usage_.computed[id] += value->block->runs;
     return value;
   });
 }
@@ -84,7 +98,7 @@ Expr Items::compute(NodeId id, const Place& place) {
     case Op::sort:
     case Op::order:
       if (place.j->rep != Rep::counter || place.j->stage > 0) return nullptr;
-      return read(sorted_column(id, place.j), place.i);
+      return read(sorted_column(id, place.j), place.i, node.shape.rows);
     case Op::kth:
       return kth_item(node, place);
     case Op::count_below:
@@ -99,8 +113,10 @@ Expr Items::compute(NodeId id, const Place& place) {
       return gather_item(node, place);
     case Op::update: {
       const Expr is_here =
-          build_.apply(item_function(Fn::equal), Rep::boolean,
-                       {build_.as(place.i, Rep::f64), item(node.operands[1], origin(), Rep::f64)});
+          build_.call({"known"},
+                      {build_.arithmetic("==", build_.as(place.i, Rep::f64),
+                                         item(node.operands[1], origin(), Rep::f64))},
+                      Rep::boolean);
       return build_.let(build_.apply(item_function(Fn::where), Rep::f64,
                                      {is_here, item(node.operands[2], origin(), Rep::f64),
                                       item(node.operands[0], place, Rep::f64)}),
@@ -122,8 +138,8 @@ Expr Items::compute(NodeId id, const Place& place) {
     case Op::state: {
       const LoopRun& run = *running_.at(node.region);
       if (node.shape.rank == 0) return run.states.at(node.slot);
-      return build_.let(build_.element(run.variables.at(node.slot), flat(place, node.shape)), 1,
-                        {run.counter});
+      return read(run.variables.at(node.slot), flat(place, node.shape), node.shape.size(),
+                  {run.counter});
     }
     case Op::path:
       return path_item(node, place);
@@ -152,29 +168,25 @@ Expr Items::constant_item(NodeId id, const Place& place) {
     // Each lane reads its whole row at once.
     build_.program().headers.insert("core/kernel/rows.hpp");
     const Expr row = remembered(key_of(id, place.i, nullptr), [&] {
-      return build_.let(
-          build_.call(symbol("look_up_row", node.shape.columns), {build_.table(id), place.i}),
-          2 + 2 * static_cast<double>(node.shape.columns));
+      return build_.let(build_.call(symbol("look_up_row", node.shape.columns),
+                                    {build_.staged_table(node.value), place.i}),
+                        2 + 2 * static_cast<double>(node.shape.columns));
     });
     value = build_.method(row, "item", {place.j}, Rep::f64);
   } else {
-    value = remembered(key_of(id, at, at),
-                       [&] { return build_.let(build_.element(build_.table(id), at), 4); });
+    value = remembered(key_of(id, at, at), [&] {
+      return build_.let(build_.call({"look_up"}, {build_.staged_table(node.value), at}, Rep::f64),
+                        4);
+    });
   }
   return is_plain_boolean ? build_.call({"is_nonzero"}, {value}, Rep::boolean) : value;
 }
 
 Expr Items::index(NodeId id, const Place& place) {
   const Node& node = graph_[id];
-  if (node.literal && node.shape.rank < 2) {
-    // A range written in the model is an offset, so the compiler can see which items are read.
-    const std::vector<double>& items = node.value->items;
-    const auto breaks_run = [](double a, double b) { return b != a + 1; };
-    const Expr first = build_.count(std::lround(items[0]));
-    if (items.size() == 1) return first;
-    if (std::ranges::adjacent_find(items, breaks_run) == items.end())
-      return build_.arithmetic("+", place.i, first);
-  }
+  if (const std::optional<i64> first = start_of_range(node))
+    return node.shape.rows == 1 ? build_.count(*first)
+                                : build_.arithmetic("+", place.i, build_.count(*first));
   const Expr value = item(id, place);
   if (value->rep == Rep::counter || value->rep == Rep::index) return value;
   if (!node.varies && !node.carried && place.i->rep == Rep::counter && place.j->rep == Rep::counter)
@@ -194,7 +206,9 @@ Expr Items::gather_item(const Node& node, const Place& place) {
   }
   if (graph_[source].constant() && is_labelling(graph_, by) && place.i->rep == Rep::counter)
     return label_item(by, source, place.i);
-  return item(source, {index(by, place), zero});
+  const Place at{index(by, place), zero};
+  const bool is_range = graph_[source].indexes(most_items) && start_of_range(graph_[source]);
+  return is_range ? index(source, at) : item(source, at);
 }
 
 Expr Items::map_item(const Node& node, const Place& place) {

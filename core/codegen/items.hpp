@@ -13,10 +13,25 @@ struct Place {
   Expr j;
 };
 
+/// An array of up to this many items stays in registers, even if each lane has its own index.
+inline constexpr i64 most_picked = 8;
+
 class Items {
  public:
-  Items(const Program& program, Schedule& schedule, Builder& builder)
-      : program_(&program), graph_(*program.graph), schedule_(schedule), build_(builder) {}
+  /// What is common to the parts of a kernel: its main part, and those that fill and run its pools.
+  struct Common {
+    Usage usage;
+    /// By loop.
+    std::map<NodeId, Expr> pools;
+  };
+
+  Items(const Program& program, Schedule& schedule, Builder& builder, Common& common)
+      : program_(&program),
+        graph_(*program.graph),
+        schedule_(schedule),
+        build_(builder),
+        common_(common),
+        usage_(common.usage) {}
 
   Place origin() { return {build_.count(0), build_.count(0)}; }
   /// The item of `id` that broadcasts to `place` in an array of this shape.
@@ -27,8 +42,8 @@ class Items {
 
   /// Declares an arrangement's cells; in an enumeration, the caller then keeps them up to date.
   Expr declare_cells(const Arrangement& arrangement, Site site);
-  bool reads_coordinates = false;
-  Usage usage;
+  /// Once all items are written: declares the samples' coordinates, if any were read.
+  void declare_point();
 
  private:
   /// One run of a loop of the array IR, in step with a loop of the loop IR.
@@ -37,7 +52,6 @@ class Items {
     /// By slot: each state's variable or array, and its value at the start of a step.
     std::map<int, Expr> variables;
     std::map<int, Expr> states;
-    std::vector<Expr> yields;
   };
   /// A node, in the runs of the loops that it belongs to, at a place or as a whole.
   using Key = std::tuple<NodeId, std::vector<const LoopRun*>, Expr, Expr>;
@@ -67,10 +81,24 @@ class Items {
   Expr path_item(const Node& node, const Place& place);
   Expr final_item(const Node& node, const Place& place);
   bool is_in_step(const Node& node, const Place& place) const;
-  const LoopRun& run_loop(NodeId id, Block& block);
+  /// The states start from their initial values, or from where a pool left them.
+  const LoopRun& run_loop(NodeId id, Block& block, Expr pool = nullptr);
+  void start_state(const Node& state, NodeId initial, Block& loop, LoopRun& run);
+  Statement step_state(NodeId state, NodeId next, Expr variable);
+  /// An item of a node of the loop's body, in the run of it that `block` makes.
+  Expr item_in_loop(NodeId loop, Block& block, const std::function<Expr()>& make);
+
+  // item_pools.cpp
+  /// Null if the loop's samples stay in their lanes.
+  Expr pool_of(NodeId loop);
+  void fill_pool(const Loop& parts, Expr pool);
+  /// Returns the loop's period.
+  i64 run_pool(NodeId loop, Expr pool);
+  /// Where a state's items start among the numbers that a pool keeps for each sample.
+  i64 pool_slot(const Loop& parts, std::size_t state) const;
 
   // item_arrays.cpp
-  Expr read(Expr array, Expr at);
+  Expr read(Expr array, Expr at, i64 size, const std::vector<Expr>& after = {});
   /// The node's array. If the schedule does not store it, this draft is one to throw away.
   Expr whole(NodeId id);
   Expr store(NodeId id);
@@ -86,9 +114,16 @@ class Items {
 
   // item_inputs.cpp
   Expr stream_of(u32 stream);
+  /// The seed, changed by the first `count` operands, which are counters of loops.
+  Expr key_for(const Node& node, std::size_t count);
+  Expr sampled_point();
   Expr coordinate_item(const Node& node, const Place& place);
+  Expr fresh_coordinate(const Node& node, Expr at);
+  /// Of a `RandomCoordinates`: half of a pair, or a dimension that goes up as a loop does.
+  Expr paired_coordinate(Expr source, Expr pair, bool is_first);
+  Expr stepped_coordinate(Expr source, Expr dimension, int input);
   /// An item of an arrangement that has no cells; null unless `at` is a loop's counter.
-  Expr streamed_item(const Arrangement& arrangement, Expr at);
+  Expr streamed_item(NodeId id, Expr at);
   Expr cells_of(NodeId id);
   Expr arrangement_item(NodeId id, const Place& place);
   Expr held_array(const Node& node);
@@ -103,11 +138,14 @@ class Items {
   const Graph& graph_;
   Schedule& schedule_;
   Builder& build_;
+  Common& common_;
+  Usage& usage_;
+  bool reads_coordinates_ = false;
   /// The loops whose bodies are being written, by region, and all that have been.
   std::map<int, const LoopRun*> running_;
   std::map<Key, LoopRun> runs_;
   std::map<std::pair<Key, const Block*>, Expr> known_;
-  std::map<NodeId, Expr> cells_;
+  std::map<Key, Expr> cells_;
 };
 
 }  // namespace tombola::loops

@@ -92,6 +92,8 @@ struct Statement {
     effect,
     /// The loop that this stands in ends if `value` holds.
     exit,
+    /// Once in `size` groups of its loop's passes, the kernel gives up if the host has asked it to.
+    halt,
     /// `body` is run.
     nested,
   };
@@ -120,6 +122,8 @@ struct Block {
     each_lane,
     /// It runs if `condition` holds, which is seldom.
     branch,
+    /// It runs again and again while `condition` holds.
+    repeat,
   };
   struct Stage {
     std::vector<Statement> statements;
@@ -132,6 +136,8 @@ struct Block {
   bool divided = false;
   /// A loop takes its passes in groups of this many, which share a block of random bits.
   i64 period = 1;
+  /// If set, a loop takes only the passes from this object's `first` to its `last`.
+  Expr window = nullptr;
   Expr condition = nullptr;
 
   Block* parent = nullptr;
@@ -175,6 +181,7 @@ struct LoopProgram {
   /// The namespaces of the states among the arguments.
   std::vector<std::string> state_scopes;
   u64 stack_bytes = 0;
+  bool has_pool = false;
   /// All but its source.
   Kernel kernel;
 

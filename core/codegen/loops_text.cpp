@@ -9,7 +9,7 @@ namespace loops {
 namespace {
 
 std::string_view name_of(Rep rep) {
-  constexpr std::array names{"f32", "f64", "bool", "counter", "index", "cell", "other"};
+  constexpr std::array names{"f32", "f64", "bool", "counter", "index", "u8", "u16", "u32", "other"};
   return names[static_cast<int>(rep)];
 }
 
@@ -63,6 +63,10 @@ std::string text_of(Expr x) {
 }
 
 std::string heading_of(const Block& block) {
+  if (block.window != nullptr)
+    return fmt::format("for {} in this round of {}:", text_of(block.counter),
+                       text_of(block.window));
+  if (block.kind == Block::Kind::repeat) return fmt::format("while {}:", text_of(block.condition));
   if (block.kind == Block::Kind::loop)
     return fmt::format("for {} below {}{}:", text_of(block.counter), block.trips,
                        block.divided ? ", divided among threads" : "");
@@ -89,6 +93,8 @@ std::string text_of(const Statement& s) {
       return text_of(s.value);
     case exit:
       return fmt::format("exit if {}", text_of(s.value));
+    case halt:
+      return "give up if the run is interrupted";
     case nested:
       break;
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/ir/operations.hpp"
+#include "core/support/signals.hpp"
 
 namespace tombola {
 
@@ -50,17 +51,23 @@ void Evaluator::start_loop(const Node& loop) {
     items.resize(state.shape.size(), double{items[0]});
     run.states[state.slot] = std::make_shared<Value>(Value{state.shape, std::move(items)});
   }
-  for (std::size_t k = 0; k < parts.yields.size(); ++k)
-    run.paths.push_back(
-        std::make_shared<Value>(Value{loop.shape, std::vector<double>(loop.shape.rows)}));
+  for (const NodeId yield : parts.yields) {
+    const Shape row = (*graph_)[yield].shape;
+    const Shape shape = row.rank == 0 ? loop.shape : Shape::matrix(loop.shape.rows, row.rows);
+    if (shape.size() > most_items)
+      throw BadSize{shape.described() + " is too large for the host to compute"};
+    run.paths.push_back(std::make_shared<Value>(Value{shape, std::vector<double>(shape.size())}));
+  }
   running_[loop.region] = std::move(run);
   if (twin != nullptr) twin->start_loop(loop);
 }
 
 void Evaluator::take_step(const Node& loop, const Loop& parts) {
   Run& run = running_[loop.region];
-  for (std::size_t k = 0; k < parts.yields.size(); ++k)
-    run.paths[k]->items[run.step] = value(parts.yields[k])->items[0];
+  for (std::size_t k = 0; k < parts.yields.size(); ++k) {
+    const SharedValue row = value(parts.yields[k]);
+    std::ranges::copy(row->items, run.paths[k]->items.begin() + run.step * row->shape.size());
+  }
   // Every next value is read before any state changes: either whole, or as one item and its place.
   std::vector<std::pair<i64, std::vector<double>>> changes;
   for (std::size_t k = 0; k < parts.states.size(); ++k) {
@@ -82,11 +89,16 @@ void Evaluator::take_step(const Node& loop, const Loop& parts) {
 
 void Evaluator::run_loop(NodeId id) {
   const Node& loop = (*graph_)[id];
-  if (loop.shape.rows > most_items)
-    throw BadSize{loop.shape.described() + " is too large for the host to compute"};
   const Loop parts = parts_of(loop);
   start_loop(loop);
-  for (i64 step = 0; step < loop.shape.rows; ++step) take_step(loop, parts);
+  const auto has_stopped = [&] {
+    return loop.stops_early && parts.yields.empty() && value(parts.states[0])->items[0] != 1;
+  };
+  for (i64 step = 0; step < loop.shape.rows && !has_stopped(); ++step) {
+    throw_if_interrupted();
+    take_step(loop, parts);
+  }
+  for (const NodeId stale : running_[loop.region].computed) values_.erase(stale);
   finished_[id] = std::move(running_[loop.region]);
 }
 

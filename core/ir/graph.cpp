@@ -25,6 +25,7 @@ std::vector<i64> key_of(const Node& node) {
                        reinterpret_cast<i64>(node.function),
                        static_cast<i64>(node.reduction),
                        node.stops_early,
+                       node.compacts,
                        node.input,
                        node.stream,
                        node.region,
@@ -148,9 +149,19 @@ NodeId Graph::coordinates(int input, Shape shape) {
   return add(std::move(node));
 }
 
-NodeId Graph::arrangement(int input, Arrangement arrangement, Shape shape) {
+NodeId Graph::fresh_coordinates(u32 stream, int slot, std::vector<NodeId> counters, Shape shape) {
+  Node node = start(Op::coordinates, std::move(counters), shape);
+  node.stream = stream;
+  node.slot = slot;
+  node.range = {0x1p-54, largest_below_one, false};
+  if (slot == 1) paired_streams.insert(stream);
+  return add(std::move(node));
+}
+
+NodeId Graph::arrangement(int input, Arrangement arrangement, Shape shape,
+                          std::vector<NodeId> counters) {
   const FastPath& fast = arrangement.setup.fast;
-  Node node = start(Op::arrangement, {}, shape);
+  Node node = start(Op::arrangement, std::move(counters), shape);
   node.input = input;
   if (fast.bound > 0) static_cast<Type&>(node) = Type::index(node.shape, fast.bound);
   if (!fast.label_counts.empty()) {
@@ -285,13 +296,19 @@ NodeId Graph::state(NodeId counter, int slot, Shape shape) {
   return add(std::move(node));
 }
 
-NodeId Graph::loop(NodeId counter, const Loop& parts) {
+NodeId Graph::loop(NodeId counter, const Loop& parts, bool stops_early) {
   Node node = start(Op::loop, {}, Shape::vector(std::lround(nodes_[counter].range.high) + 1));
-  for (const auto* const part : {&parts.states, &parts.initial, &parts.next, &parts.yields})
-    node.operands.insert(node.operands.end(), part->begin(), part->end());
   node.region = nodes_[counter].region;
-  node.states = static_cast<int>(parts.states.size());
-  return add(std::move(node));
+  node.stops_early = stops_early;
+  return with_parts(std::move(node), parts);
+}
+
+NodeId Graph::with_parts(Node loop, const Loop& parts) {
+  loop.operands.clear();
+  for (const auto* const part : {&parts.states, &parts.initial, &parts.next, &parts.yields})
+    loop.operands.insert(loop.operands.end(), part->begin(), part->end());
+  loop.states = static_cast<int>(parts.states.size());
+  return add(std::move(loop));
 }
 
 NodeId Graph::final_state(NodeId loop, int state) {
@@ -301,7 +318,10 @@ NodeId Graph::final_state(NodeId loop, int state) {
 }
 
 NodeId Graph::path(NodeId loop, int yield) {
-  Node node = start(Op::path, {loop}, nodes_[loop].shape);
+  const Shape row = nodes_[parts_of(nodes_[loop]).yields[yield]].shape;
+  const i64 steps = nodes_[loop].shape.rows;
+  Node node = start(Op::path, {loop},
+                    row.rank == 0 ? Shape::vector(steps) : Shape::matrix(steps, row.rows));
   node.slot = yield;
   return add(std::move(node));
 }

@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "core/ir/inputs.hpp"
 
@@ -35,7 +36,11 @@ class Graph {
 
   // Random values.
   NodeId coordinates(int input, Shape shape);
-  NodeId arrangement(int input, Arrangement arrangement, Shape shape);
+  NodeId fresh_coordinates(u32 stream, int slot, std::vector<NodeId> counters, Shape shape);
+  NodeId arrangement(int input, Arrangement arrangement, Shape shape,
+                     std::vector<NodeId> counters = {});
+  /// The streams of fresh coordinates that two numbers share.
+  std::set<u32> paired_streams;
   /// What the sampler promises of its coordinates.
   Range coordinate_range;
   /// By input, and so in the file's order.
@@ -84,7 +89,9 @@ class Graph {
   // Loops. A new counter opens a region, whose body is then built from it and from states.
   NodeId counter(i64 steps);
   NodeId state(NodeId counter, int slot, Shape shape);
-  NodeId loop(NodeId counter, const Loop& parts);
+  NodeId loop(NodeId counter, const Loop& parts, bool stops_early = false);
+  /// A loop like this one, with other parts.
+  NodeId with_parts(Node loop, const Loop& parts);
   NodeId final_state(NodeId loop, int state);
   NodeId path(NodeId loop, int yield);
   /// The vector of `item` at each step of a loop that carries nothing.

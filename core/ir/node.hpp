@@ -15,9 +15,10 @@ using NodeId = int;
 /// Operands are in brackets. Whatever works along an axis works along the first, on each column.
 enum class Op {
   constant,
-  /// The sampler's coordinates for `input`.
+  /// The sampler's coordinates for `input`. Or, with (counters...), pseudo-random ones from `stream`,
+  /// anew for each value of the loops' counters. Two such numbers may share a stream, by `slot`.
   coordinates,
-  /// The items that the arrangement of `input` draws or enumerates.
+  /// The items that the arrangement of `input` draws or enumerates; with (counters...), anew for each.
   arrangement,
 
   /// (x...): `function` of the operands, item by item, with broadcasting.
@@ -75,7 +76,7 @@ enum class Op {
   state,
   /// See `Loop`. It has as many steps as rows, and is read only by the next two.
   loop,
-  /// (loop): state number `slot` after the last step; the vector of yield number `slot`.
+  /// (loop): state number `slot` after the last step; yield number `slot`, with a row for each step.
   final_state,
   path,
 };
@@ -89,8 +90,11 @@ struct Node : Type {
   // Attributes, each used by the operations that name it.
   const Function* function = nullptr;
   Reduction reduction = Reduction::sum;
-  /// For `any` and `all`: whether the remaining items may be skipped once the result is settled.
+  /// Whether the remaining items or steps may be skipped: for `any` and `all`, once the result is
+  /// settled; for another reduction, once its mask is false; for a loop, once its first state is not 1.
   bool stops_early = false;
+  /// For a loop that stops early: whether the samples that go on are packed together as others stop.
+  bool compacts = false;
   int input = -1;
   u32 stream = 0;
   int region = -1;
@@ -128,7 +132,7 @@ struct Node : Type {
 };
 
 /// The operands of a `loop`, in order. A state starts as its initial value, or as a number in every
-/// item, and becomes its next value after each step. A yield is one number from each step.
+/// item, and becomes its next value after each step. A yield is a number or a vector from each step.
 struct Loop {
   std::vector<NodeId> states;
   std::vector<NodeId> initial;

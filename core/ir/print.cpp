@@ -115,6 +115,7 @@ class IrPrinter {
     if (node.op == Op::reduce || node.op == Op::scan)
       name += fmt::format(" {}", name_of(node.reduction));
     if (node.stops_early) name += " stopping early";
+    if (node.compacts) name += " and compacting";
     if (node.op == Op::call) name += " " + node.function->name;
     if (node.input >= 0) name += fmt::format(" of input {}", node.input);
     if (node.op == Op::final_state || node.op == Op::path) name += fmt::format(" {}", node.slot);

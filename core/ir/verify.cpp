@@ -31,8 +31,10 @@ const char* fault_in_loop(const Graph& graph, const Node& loop) {
         std::ranges::count(parts.states, id) == 0)
       return "its body may read only the states that it carries";
   }
-  const auto is_number = [&](NodeId id) { return graph[id].shape.rank == 0; };
-  return std::ranges::all_of(parts.yields, is_number) ? nullptr : "a yield must be a single value";
+  if (loop.stops_early && (parts.states.empty() || graph[parts.states[0]].shape.rank > 0))
+    return "its first state must say whether it goes on";
+  const auto is_matrix = [&](NodeId id) { return graph[id].shape.rank == 2; };
+  return std::ranges::any_of(parts.yields, is_matrix) ? "a yield cannot be a matrix" : nullptr;
 }
 
 const char* fault_in(const Graph& graph, const Node& node) {

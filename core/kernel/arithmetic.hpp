@@ -70,7 +70,7 @@ template <class T> TOMBOLA_INLINE T xlogy(T x, T y) {
 /// log(1 - u) for u from 0 to 1, by way of the fast log. The second term is what rounding 1 - u lost.
 template <class T> TOMBOLA_INLINE T log_complement(T u) {
   const T rest = T(1) - u;
-  return log(rest) - (u - (T(1) - rest));
+  return select(rest > T(0), plain_log(rest), T(-infinity())) - (u - (T(1) - rest));
 }
 
 /// The remainder with the sign of `b`, as in Python.

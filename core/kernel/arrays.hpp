@@ -32,6 +32,14 @@ template <i64 Count, class T> TOMBOLA_INLINE void copy_items(F64* items, const T
   for (i64 i = 0; i < Count; ++i) items[i] = convert<double>(from[i]);
 }
 
+/// Each lane's own item of a short array. Offering it every item lets the array stay in registers.
+template <i64 Count> TOMBOLA_INLINE F64 pick_item(const F64* items, U64 i) {
+  F64 x = items[0];
+  TOMBOLA_UNROLL(8)
+  for (int k = 1; k < Count; ++k) x = select(i == U64(k), items[k], x);
+  return x;
+}
+
 /// Sets the same item in every lane, or each lane's own.
 TOMBOLA_INLINE void set_item(F64* items, i64 i, F64 x) { items[i] = x; }
 template <class I>

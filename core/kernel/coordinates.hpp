@@ -49,8 +49,8 @@ struct CoordinatePair {
   F64 second;
 };
 
-TOMBOLA_INLINE CoordinatePair pair_of(const RandomWords<Word>& random, u32 number) {
-  const FourWords<Word> words = random.block(number);
+TOMBOLA_INLINE CoordinatePair pair_of(const RandomWords<Word>& random, u64 number) {
+  const FourWords<Word> words = random.block(low32(number), low32(number >> 32));
   return {unit_interval(words.a, words.b), unit_interval(words.c, words.d)};
 }
 
@@ -62,20 +62,22 @@ class RandomCoordinates {
       : random_(seed, stream, sample) {}
 
   /// Dimensions 2*number and 2*number + 1.
-  TOMBOLA_INLINE CoordinatePair pair(u32 number) const { return pair_of(random_, number); }
+  TOMBOLA_INLINE CoordinatePair pair(u64 number) const { return pair_of(random_, number); }
 
-  TOMBOLA_INLINE F64 operator[](u32 dimension) {
+  /// An `int` unless there are too many dimensions for one.
+  template <class I> TOMBOLA_INLINE F64 operator[](I index) {
+    const auto dimension = index + 0U;
     if (dimension % 2 == 0) {
       const CoordinatePair both = pair(dimension / 2);
       kept_ = both.second;
-      kept_pair_ = dimension / 2;
+      kept_pair_ = low32(dimension / 2);
       return both.first;
     }
-    return any(kept_pair_ != dimension / 2) ? second_of(random_, dimension / 2) : kept_;
+    return any(kept_pair_ != low32(dimension / 2)) ? second_of(random_, dimension / 2) : kept_;
   }
 
  private:
-  static TOMBOLA_OUTLINE F64 second_of(RandomWords<Word> random, u32 number) {
+  static TOMBOLA_OUTLINE F64 second_of(RandomWords<Word> random, u64 number) {
     return pair_of(random, number).second;
   }
 

@@ -42,11 +42,16 @@ TOMBOLA_INLINE double fma(double a, double b, double c) { return TOMBOLA_LIBRARY
 #define TOMBOLA_COEFFICIENTS inline constexpr double
 #endif
 
-/// c[0] + c[1] x + c[2] x^2 ..., with the even and the odd terms in chains of their own: a CPU
-/// would spend most of a single chain waiting for the last step.
+/// c[0] + c[1] x + c[2] x^2 ... A CPU takes the even and the odd terms in chains of their own,
+/// since it would spend most of a single chain waiting for the last step.
 template <class T, int Count> TOMBOLA_INLINE T polynomial(T x, const double (&c)[Count]) {
-  const T square = x * x;
   T last(c[Count - 1]);
+  if constexpr (on_gpu) {
+    TOMBOLA_UNROLL(16)
+    for (int k = Count - 2; k >= 0; --k) last = fma(last, x, T(c[k]));
+    return last;
+  }
+  const T square = x * x;
   T other(c[Count - 2]);
   TOMBOLA_UNROLL(16)
   for (int k = Count - 3; k >= 0; --k) {
@@ -57,25 +62,44 @@ template <class T, int Count> TOMBOLA_INLINE T polynomial(T x, const double (&c)
   return fma(last, x, other);
 }
 
-inline constexpr double ln2_high = 0x1.62e42fefa3800p-1;  // Times any exponent, this is exact.
-inline constexpr double ln2_low = 0x1.ef35793c76730p-45;
+/// The first part times any exponent is exact.
+TOMBOLA_COEFFICIENTS ln2_parts[] = {0x1.62e42fefa3800p-1, 0x1.ef35793c76730p-45};
 TOMBOLA_COEFFICIENTS log_series[] = {0.666666666666667,   0.3999999999989945,  0.28571428626001427,
                                      0.22222211130560726, 0.18182889433757515, 0.15331711346672997,
                                      0.14616576421644387};
 
+/// top/bottom, for a bottom between 1 and 4.
+template <class T> TOMBOLA_INLINE T plain_quotient(T top, T bottom) {
+#if defined(__CUDA_ARCH__)
+  double inverse;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(bottom));
+  const double error = fma(-bottom, inverse, 1.0);
+  const double rough = top * inverse;
+  return fma(rough, fma(error, error, error), rough);
+#else
+  return top / bottom;
+#endif
+}
+
 /// log(x) = k ln 2 + 2 atanh(s), with s = f/(2 + f) and 1 + f within a factor sqrt(2) of 1.
 /// Within one ulp, for a positive, finite, normal x.
-template <class T, class Divide> TOMBOLA_INLINE T plain_log(T x, Divide divide) {
+template <class T> TOMBOLA_INLINE T plain_log(T x) {
+  constexpr u32 root_half = 0x3fe6a09e;
+#if defined(__CUDA_ARCH__)
+  const int exponent = (__double2hiint(x) - static_cast<int>(root_half)) >> 20;
+  const T k = exponent;
+  const T f = __hiloint2double(__double2hiint(x) - (exponent << 20), __double2loint(x)) - 1.0;
+#else
   using B = decltype(bits_of(x));
-  constexpr u64 one = 0x3ffUL << 52;
-  constexpr u64 root_half = 0x3fe6a09eUL << 32;
-  const B moved = bits_of(x) + B(one - root_half);
+  const B moved = bits_of(x) + B(bits_of(1.0) - (widen(root_half) << 32));
   const T k = from_bits((moved >> 52) | B(0x433UL << 52)) - (0x1p52 + 1023);
-  const T f = from_bits((moved & B((1UL << 52) - 1)) + B(root_half)) - 1.0;
-  const T s = divide(f, f + 2.0);
+  const T f = from_bits((moved & B((1UL << 52) - 1)) + B(widen(root_half) << 32)) - 1.0;
+#endif
+  const T s = plain_quotient(f, f + 2.0);
   const T z = s * s;
   // 2s = f - s f, so the leading term f carries no rounding error.
-  return fma(k, T(ln2_high), fma(s, fma(z, polynomial(z, log_series), -f), k * ln2_low) + f);
+  return fma(k, T(ln2_parts[0]),
+             fma(s, fma(z, polynomial(z, log_series), -f), k * ln2_parts[1]) + f);
 }
 
 #if defined(__CUDA_ARCH__)
@@ -84,13 +108,7 @@ TOMBOLA_OUTLINE double library_log(double x) { return ::log(x); }
 /// Half the instructions of CUDA's, which has to allow for every kind of number on the way.
 TOMBOLA_INLINE double log(double x) {
   if (low32(bits_of(x) >> 32) - 0x00100000U >= 0x7fe00000U) return library_log(x);
-  return plain_log(x, [](double top, double bottom) {
-    double inverse;
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(bottom));
-    const double error = fma(-bottom, inverse, 1.0);
-    const double rough = top * inverse;
-    return fma(rough, fma(error, error, error), rough);
-  });
+  return plain_log(x);
 }
 #else
 TOMBOLA_INLINE double log(double x) { return TOMBOLA_LIBRARY(log)(x); }
@@ -161,7 +179,7 @@ TOMBOLA_COEFFICIENTS exp_series[] = {0.5,
 TOMBOLA_INLINE F64 plain_exp(F64 x) {
   const F64 shifted = fma(x, 1.4426950408889634, 0x1.8p52);
   const F64 k = shifted - 0x1.8p52;
-  const F64 r = fma(k, -ln2_low, fma(k, -ln2_high, x));
+  const F64 r = fma(k, -ln2_parts[1], fma(k, -ln2_parts[0], x));
   const F64 near_one = fma(polynomial(r, exp_series), r * r, r) + 1.0;
   return from_bits(bits_of(near_one) + (bits_of(shifted) << 52));
 }
@@ -177,9 +195,7 @@ TOMBOLA_INLINE F64 exp(F64 x) {
 }
 
 TOMBOLA_INLINE F64 log(F64 x) {
-  const F64 result =
-      plain_log(x, [](F64 top, F64 bottom) __attribute__((always_inline)) { return top / bottom; });
-  return recompute_where(not_positive_normal(x), result, [](double v) { return log(v); }, x);
+  return recompute_where(not_positive_normal(x), plain_log(x), [](double v) { return log(v); }, x);
 }
 
 #else

@@ -35,10 +35,21 @@ struct Block {
   u64* own;
   u32* shared;
   char* scratch;
+  const u64* halt;
 
-  /// An array in scratch memory, `offset` bytes into each lane's share.
-  template <class T> TOMBOLA_INLINE T* array(u64 offset) const {
-    return reinterpret_cast<T*>(scratch + offset * lane_count);
+  /// An array in scratch memory, after arrays that take `offset` bytes for each sample in flight.
+  template <class T> TOMBOLA_INLINE T* array(u64 offset, i64 size) const {
+    return reinterpret_cast<T*>(scratch + offset * group_size) + thread_in_group() * size;
+  }
+
+  /// Whether the host wants the kernel to give up. The accumulators are then of no use.
+  TOMBOLA_INLINE bool is_halted() const {
+    const bool halted = read_word(halt) != 0;
+#if defined(__CUDACC__)
+    // The rest of the warp would wait for a thread that only returned.
+    if (halted) asm volatile("exit;");
+#endif
+    return halted;
   }
 
   /// A table that lanes read at random. A GPU reads its copy, which `Model::stage` has made from
@@ -61,7 +72,7 @@ enum class Order {
 struct Visit {
   TOMBOLA_INLINE Mask active() const { return Word(done) < room && possible; }
   TOMBOLA_INLINE U64 point() const { return first_point + U64(done); }
-  TOMBOLA_INLINE U64 sample() const { return first_sample + U64(widen(done) * replicates); }
+  TOMBOLA_INLINE U64 sample() const { return first_sample + U64(samples_done); }
 
   /// Cases that cannot happen take no part. Those below `least`, which is at least -707, weigh 0.
   TOMBOLA_INLINE void weigh(F64 log_probability, F64 least) {
@@ -83,8 +94,9 @@ struct Visit {
   U64 first_sample;
   Word room;
   u32 replicates;
-  /// How many points each lane has moved on.
+  /// How many points each lane has moved on, and how many samples that makes.
   u32 done = 0;
+  u32 samples_done = 0;
   /// If set, every lane is active, and its weight is a number.
   bool whole = false;
   Mask possible{true};
@@ -117,7 +129,10 @@ template <Order How, u32 Steps> class Walk {
   TOMBOLA_INLINE u64 first_case(const Block& block, int lane) const {
     return lesser(lane_of(visit_.point(), lane), block.first_point + (block.points - 1));
   }
-  TOMBOLA_INLINE void advance() { visit_.done += stride; }
+  TOMBOLA_INLINE void advance() {
+    visit_.done += stride;
+    visit_.samples_done += stride * visit_.replicates;
+  }
 
  private:
   static constexpr u32 stride = How == Order::in_runs ? 1 : width;
@@ -151,7 +166,8 @@ TOMBOLA_INLINE void fold_task(const Arguments& arguments, const Launch& launch, 
                     .pooled = launch.words,
                     .own = launch.words + launch.pooled_words + replicate * launch.replicate_words,
                     .shared = shared,
-                    .scratch = scratch});
+                    .scratch = scratch,
+                    .halt = launch.halt});
 }
 
 #if defined(__CUDACC__)
@@ -174,16 +190,17 @@ template <class Model, class Arguments>
 __device__ __forceinline__ void fold_on_gpu(const Arguments& arguments, const Launch& launch,
                                             u32 shared_words) {
   extern __shared__ __align__(16) u32 shared[];
+  // An empty launch only reserves memory, and has no tables yet.
+  if (launch.blocks == 0) return;
   for (u32 i = threadIdx.x; i < shared_words; i += blockDim.x) shared[i] = 0;
   __syncthreads();
   Model::stage(arguments, shared);
   __syncthreads();
-  const u64 thread = static_cast<u64>(blockIdx.x) * blockDim.x + threadIdx.x;
   const u64 warps = static_cast<u64>(gridDim.x) * blockDim.x / group_size;
-  char* const scratch = launch.scratch + thread * Model::scratch_bytes;
   // The shuffle shows the compiler that a warp has one task, which can then use uniform registers.
   const u64 warp = widen(blockIdx.x) * (blockDim.x / group_size) +
                    __shfl_sync(whole_warp, threadIdx.x / group_size, 0);
+  char* const scratch = launch.scratch + warp * group_size * Model::scratch_bytes;
   for (u64 task = warp; task < launch.blocks * launch.replicates; task += warps) {
     fold_task<Model>(arguments, launch, task, shared, scratch);
   }

@@ -203,6 +203,7 @@ template <class T> TOMBOLA_INLINE Lanes<T> gather(const Lanes<T>* array, Lanes<u
 
 TOMBOLA_INLINE int thread_in_group() { return 0; }
 TOMBOLA_INLINE bool group_any(Mask x) { return any(x); }
+TOMBOLA_INLINE void group_barrier() {}
 TOMBOLA_INLINE int group_count(Mask x) { return count_bits(lane_flags(x)); }
 template <class T, class F> TOMBOLA_INLINE T across_threads(T x, F /*combine*/) { return x; }
 template <class T> TOMBOLA_INLINE T group_sum(Lanes<T> x) {

@@ -36,6 +36,8 @@ inline constexpr u32 whole_warp = 0xffffffffU;
 __device__ __forceinline__ int thread_in_group() { return threadIdx.x & 31; }
 __device__ __forceinline__ u64 place_in_group() { return threadIdx.x & 31; }
 __device__ __forceinline__ bool group_any(Mask x) { return __any_sync(whole_warp, x); }
+/// What each thread wrote before this, the others can read after it.
+__device__ __forceinline__ void group_barrier() { __syncwarp(); }
 __device__ __forceinline__ int group_count(Mask x) { return __popc(__ballot_sync(whole_warp, x)); }
 
 /// Combines the threads' values in a fixed order, and gives the result to all of them.

@@ -21,6 +21,8 @@ struct Launch {
   u64 replicate_words;
   /// Room for arrays too large for the stack.
   char* scratch;
+  /// The host sets this word to end a kernel that is in a long loop.
+  const u64* halt;
 };
 
 /// Where a sampler is asked for a coordinate.

@@ -306,7 +306,7 @@ Term Lowering::call(const Formula& formula) {
     return function.lower(*this, formula);
   }
   if (const Function* const function = find_item_function(formula.text);
-      function != nullptr && function->has(Function::callable)) {
+      function != nullptr && (in_manifest_ || function->has(Function::callable))) {
     const Arguments arguments(formula, function->parameters);
     std::vector<Term> terms;
     for (const std::string_view parameter : split(function->parameters, ',')) {

@@ -21,7 +21,7 @@ class LastItems {
   std::optional<NodeId> find(Node node) {
     Graph& graph = *graph_;
     if (node.op == Op::scan) return graph.reduce(node.reduction, node.operands[0]);
-    if (node.op == Op::path) {
+    if (node.op == Op::path && node.shape.rank == 1) {
       const Loop parts = parts_of(graph[node.operands[0]]);
       const auto state = std::ranges::find(parts.next, parts.yields[node.slot]);
       if (state == parts.next.end()) return std::nullopt;

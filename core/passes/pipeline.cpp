@@ -18,10 +18,12 @@ enum class When {
   optional,
   /// Only for a statistic, since a sum of zeros may no longer be exactly zero.
   for_statistics,
-  /// Only for a kernel, for one that enumerates, and for one that takes a whole run.
+  /// Only for a kernel; for one that enumerates; for one that takes a whole run; and for one that
+  /// takes a whole run and does not enumerate.
   for_kernels,
   for_enumerations,
   for_runs,
+  for_sampling,
 };
 
 struct Step {
@@ -30,6 +32,8 @@ struct Step {
 };
 
 constexpr auto steps = std::to_array<Step>({
+    {passes::identities, When::optional},
+    {passes::live_states, When::optional},
     {passes::powers, When::optional},
     {passes::invariants, When::optional},
     {passes::lookups, When::optional},
@@ -42,6 +46,8 @@ constexpr auto steps = std::to_array<Step>({
     {passes::last_items, When::optional},
     {passes::early_exit, When::optional},
     {passes::quantile_tables, When::optional},
+    {passes::first_passage, When::for_sampling},
+    {passes::compaction, When::for_sampling},
     {passes::leading_items, When::for_enumerations},
     {passes::tabulate, When::for_runs},
     {passes::subset_sums, When::for_kernels},
@@ -71,7 +77,8 @@ Roots run_passes(Graph& graph, Roots roots, const std::function<bool(When)>& app
 void optimize(Program& program) {
   program.set_roots(run_passes(*program.graph, program.roots(), [&](When when) {
     return when == When::for_kernels || (when == When::for_enumerations && program.enumerates()) ||
-           (when == When::for_runs && program.role == Role::run);
+           (program.role == Role::run &&
+            (when == When::for_runs || (when == When::for_sampling && !program.enumerates())));
   }));
 }
 

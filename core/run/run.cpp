@@ -44,7 +44,7 @@ class Run {
       next_ = options.resume->state.next_block;
       history_ = History(options.resume->history, samples_done().count);
     }
-    resumed_at_ = next_;
+    resumed_at_ = kept_next_ = next_;
     const std::optional<StopRule>& stop = plan_->experiment.stop;
     if (stop && stop->has_target()) target_.emplace(*plan_);
     time_limit_ = stop && stop->seconds ? *stop->seconds : HUGE_VAL;
@@ -82,11 +82,13 @@ class Run {
 
   /// All ranks' accumulators, with those of the run that was resumed.
   std::shared_ptr<Words> snapshot() {
+    if (halted_ && kept_words_) return kept_words_;
     auto words = std::make_shared<Words>(simulation_->layout().size());
-    simulation_->engine().merge_into(*words);
+    if (!halted_) simulation_->engine().merge_into(*words);
     options_->ranks.merge(*words, simulation_->layout());
     if (options_->resume != nullptr)
       simulation_->layout().merge(words->all(), options_->resume->state.words->all());
+    if (simulation_->can_halt()) std::tie(kept_words_, kept_next_) = std::pair(words, next_);
     return words;
   }
 
@@ -116,13 +118,30 @@ class Run {
     return seen[0] > 0;
   }
 
-  void take_blocks(u64 count) {
-    const Ranks& ranks = options_->ranks;
+  /// Takes this rank's share. If any rank had to give its blocks up, all go back to the last snapshot.
+  bool run_blocks(u64 first, u64 count) {
     Engine& engine = simulation_->engine();
+    std::array halted{0.0};
+    try {
+      if (count > 0)
+        engine.run(first * engine.block_points, count, plan_->samples - 1,
+                   [&] { return sees_signal(); });
+    } catch (const Interrupted&) {
+      halted[0] = 1;
+    }
+    if (simulation_->can_halt()) options_->ranks.agree_on_greatest(halted);
+    halted_ = halted[0] > 0;
+    if (halted_) next_ = kept_next_;
+    return !halted_;
+  }
+
+  bool take_blocks(u64 count) {
+    const Ranks& ranks = options_->ranks;
     const u64 first = part_of(count, ranks.rank(), ranks.size());
-    const u64 own = part_of(count, ranks.rank() + 1, ranks.size()) - first;
-    if (own > 0) engine.run((next_ + first) * engine.block_points, own, plan_->samples - 1);
+    if (!run_blocks(next_ + first, part_of(count, ranks.rank() + 1, ranks.size()) - first))
+      return false;
     next_ += count;
+    return true;
   }
 
   /// Returns the reason to stop, if there is one.
@@ -134,7 +153,7 @@ class Run {
     if (next_ >= least_round_ || (simulation_->cost() < 1e5 && !plan_->enumerates()))
       count = std::min(count, std::bit_ceil(next_ + 1) - next_);
     const Stopwatch timing;
-    take_blocks(count);
+    if (!take_blocks(count)) return "signal";
 
     const bool leads = options_->ranks.leads();
     const double now = clock_.seconds();
@@ -146,13 +165,16 @@ class Run {
     const bool may_look =
         looking_seconds_ + look_cost < 0.03 + looking_share * now && !plan_->enumerates();
     std::array facts{
-        timing.seconds(), now, sees_signal() ? 1.0 : 0.0,
+        timing.seconds(),
+        now,
+        sees_signal() ? 1.0 : 0.0,
         leads && options_->checkpoint && now - last_checkpoint_ >= options_->checkpoint_seconds
             ? 1.0
             : 0.0,
-        leads && worth_looking && may_look ? 1.0 : 0.0};
+        leads && worth_looking && may_look ? 1.0 : 0.0,
+        simulation_->can_halt() && now - last_kept_ > std::max(1.0, 30 * look_cost) ? 1.0 : 0.0};
     options_->ranks.agree_on_greatest(facts);
-    const auto [took, elapsed, interrupted, checkpoint_due, look_due] = facts;
+    const auto [took, elapsed, interrupted, checkpoint_due, look_due, keep_due] = facts;
 
     const double seconds = std::clamp(time_limit_ - elapsed, 0.0, round_seconds);
     const double fitting = static_cast<double>(count) * seconds / std::max(took, 1e-6);
@@ -165,6 +187,10 @@ class Run {
     if (interrupted > 0) return "signal";
     if (elapsed >= time_limit_) return "time";
     if (look_due > 0 && !at_check()) look();
+    if (keep_due > 0) {
+      snapshot();
+      last_kept_ = elapsed;
+    }
     if (checkpoint_due > 0) {
       fill_outcome("running");
       if (leads) options_->checkpoint(outcome_);
@@ -197,8 +223,7 @@ class Run {
     std::shared_ptr<Words> words = state.words;
     SampleRange samples = samples_done();
     if (reason == "samples" && has_partial_block_) {
-      Engine& engine = simulation_->engine();
-      if (options_->ranks.leads()) engine.run(next_ * engine.block_points, 1, plan_->samples - 1);
+      if (!run_blocks(next_, options_->ranks.leads() ? 1 : 0)) return fill_outcome("signal");
       words = snapshot();
       samples.count = plan_->samples - samples.first;
       if (options_->shards > 1) state.final_words = words;
@@ -228,6 +253,11 @@ class Run {
   u64 end_ = 0;
   u64 resumed_at_ = 0;
   bool has_partial_block_ = false;
+  /// Where a sample can take so long that blocks are given up on a signal: the last snapshot.
+  std::shared_ptr<Words> kept_words_;
+  u64 kept_next_ = 0;
+  double last_kept_ = 0;
+  bool halted_ = false;
   u64 round_ = 1;
   u64 least_round_ = 1;
 

@@ -18,6 +18,7 @@ class Simulation {
   const Device& device() const { return device_; }
   const Layout& layout() const { return kernel_.layout; }
   /// Of one sample, roughly, in additions.
+  bool can_halt() const { return kernel_.can_halt; }
   double cost() const { return kernel_.cost; }
   Engine& engine() { return *engine_; }
   Replayer& replayer() { return replayer_; }

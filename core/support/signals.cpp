@@ -51,8 +51,10 @@ SignalShield::~SignalShield() { --signal_state.shields; }
 int noted_signal() { return signal_state.noted; }
 int take_signal() { return signal_state.noted.exchange(0); }
 
+bool is_interrupted() { return noted_signal() != 0 && signal_state.shields == 0; }
+
 void throw_if_interrupted() {
-  if (noted_signal() != 0 && signal_state.shields == 0) throw Interrupted{noted_signal()};
+  if (is_interrupted()) throw Interrupted{noted_signal()};
 }
 
 }  // namespace tombola

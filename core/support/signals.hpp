@@ -32,6 +32,8 @@ class SignalShield {
 int noted_signal();
 /// The same, and forgets it, for a caller that acts on it.
 int take_signal();
+/// Whether there is one, and no shield.
+bool is_interrupted();
 void throw_if_interrupted();
 
 }  // namespace tombola

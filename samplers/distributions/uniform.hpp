@@ -7,7 +7,10 @@ parameters:
   high: {default: 1, about: the bound above}
 checks:
   low <= high and high - low < inf: low must not be above high, and both must be finite
-arguments: [low, high - low, "max(below(high), low)"]
+let:
+  greatest: max(below(high), low)
+arguments: [low, high - low, greatest]
+quantile: where(low == 0 and greatest == 1 - 2^-53, min(u, greatest), min(multiply_add(u, high - low, low), greatest))
 has: [cdf, survival, upper_quantile]
 lanes: true
 examples:
@@ -18,10 +21,6 @@ examples:
 #include "tombola/plugin.hpp"
 
 namespace tombola::plugins::uniform {
-
-template <class T> TOMBOLA_INLINE T quantile(T u, T low, T width, T greatest) {
-  return lesser(greatest, fma(u, width, low));
-}
 
 template <class T> TOMBOLA_INLINE T upper_quantile(T u, T low, T width, T greatest) {
   return greater(low, lesser(greatest, fma(-u, width, low + width)));

@@ -57,7 +57,7 @@ class Worker {
 
 class CpuEngine : public Engine {
  public:
-  CpuEngine(const Device& device, const Kernel& kernel) : kernel_(&kernel) {
+  CpuEngine(const Device& device, const Kernel& kernel) : Engine(kernel), kernel_(&kernel) {
     offer_sleef();
     const Library library = load_library(kernel.unit, Purpose::kernel, "tombola_fold");
     fold_ = reinterpret_cast<Fold>(library.entry);
@@ -74,7 +74,9 @@ class CpuEngine : public Engine {
     words_.clear();
   }
 
-  void run(u64 first_point, u64 blocks, u64 last_sample) override {
+  void halt() override { std::atomic_ref(halt_).store(1); }
+
+  void run_blocks(u64 first_point, u64 blocks, u64 last_sample) override {
     const Layout& layout = kernel_->layout;
     const u64 tasks = blocks * layout.replicates;
     const u64 threads = std::min(width, tasks);
@@ -98,7 +100,8 @@ class CpuEngine : public Engine {
           .words = words_[shared ? 0 : k].data(),
           .pooled_words = layout.pooled_words,
           .replicate_words = layout.replicate_words,
-          .scratch = scratch + (0 - reinterpret_cast<std::uintptr_t>(scratch)) % alignment};
+          .scratch = scratch + (0 - reinterpret_cast<std::uintptr_t>(scratch)) % alignment,
+          .halt = &halt_};
       workers.emplace_back(frame_bytes_ + spare_stack_bytes, [this, launch, tasks, &next] {
         for (u64 task = next++; task < tasks; task = next++)
           fold_(arguments_.data(), &launch, task);
@@ -133,6 +136,7 @@ class CpuEngine : public Engine {
   Fold fold_;
   u64 frame_bytes_ = 0;
   u64 seed_ = 0;
+  u64 halt_ = 0;
   std::vector<char> arguments_;
   std::vector<Words> words_;
   std::vector<Words> scratch_;

@@ -43,9 +43,13 @@ struct UnloadModule {
   void operator()(CUmodule module) const { TOMBOLA_DRIVER(cuModuleUnload)(module); }
 };
 
+struct DestroyStream {
+  void operator()(CUstream stream) const { TOMBOLA_DRIVER(cuStreamDestroy)(stream); }
+};
+
 class GpuEngine : public Engine {
  public:
-  GpuEngine(int gpu, const Kernel& kernel) : gpu_(gpu), kernel_(&kernel) {
+  GpuEngine(int gpu, const Kernel& kernel) : Engine(kernel), gpu_(gpu), kernel_(&kernel) {
     const GpuTarget target{
         cuda::architecture(gpu),
         static_cast<u64>(attribute(gpu, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)) /
@@ -63,7 +67,12 @@ class GpuEngine : public Engine {
     }
     block_points = kernel.gpu_block;
     choose_grid();
-    words_ = Memory(kernel.layout.size() * sizeof(u64));
+    words_ = Memory((kernel.layout.size() + 1) * sizeof(u64));
+    if (kernel.can_halt) {
+      CUstream stream = nullptr;
+      check(TOMBOLA_DRIVER(cuStreamCreate)(&stream, CU_STREAM_NON_BLOCKING), "starting the kernel");
+      side_stream_.reset(stream);
+    }
     // The driver reserves the threads' local memory at the first launch. An empty launch shows a
     // shortage of memory now, while the run can still move to the CPU.
     reserve_scratch(warp * kernel.scratch_bytes);
@@ -91,11 +100,20 @@ class GpuEngine : public Engine {
           "taking the arguments");
     check(TOMBOLA_DRIVER(cuMemcpyHtoD)(address, arguments.data(), std::min(size, arguments.size())),
           "taking the arguments");
-    check(TOMBOLA_DRIVER(cuMemsetD8)(words_.address(), 0, kernel_->layout.size() * sizeof(u64)),
-          "clearing the accumulators");
+    check(
+        TOMBOLA_DRIVER(cuMemsetD8)(words_.address(), 0, (kernel_->layout.size() + 1) * sizeof(u64)),
+        "clearing the accumulators");
   }
 
-  void run(u64 first_point, u64 blocks, u64 last_sample) override {
+  void halt() override {
+    static constexpr u64 set = 1;
+    enter(gpu_);
+    check(TOMBOLA_DRIVER(cuMemcpyHtoDAsync)(words_.address() + kernel_->layout.size() * sizeof(u64),
+                                            &set, sizeof(set), side_stream_.get()),
+          "stopping the kernel");
+  }
+
+  void run_blocks(u64 first_point, u64 blocks, u64 last_sample) override {
     enter(gpu_);
     const Layout& layout = kernel_->layout;
     // A thread block's counters in shared memory have 32 bits, so bound what one launch gives it.
@@ -109,7 +127,8 @@ class GpuEngine : public Engine {
                     .contended = 1,
                     .words = words_.as<u64>(),
                     .pooled_words = layout.pooled_words,
-                    .replicate_words = layout.replicate_words};
+                    .replicate_words = layout.replicate_words,
+                    .halt = words_.as<u64>() + layout.size()};
       // Few tasks go to as many multiprocessors as they can.
       const u64 warps = std::min(launch.blocks * layout.replicates, width);
       const u64 warps_each = std::min(warps_each_, (warps + groups_ - 1) / groups_);
@@ -177,6 +196,9 @@ class GpuEngine : public Engine {
   u64 groups_ = 1;
   u64 warps_each_ = 1;
   u64 seed_ = 0;
+  /// It can write to the GPU's memory while a kernel runs.
+  std::unique_ptr<std::remove_pointer_t<CUstream>, DestroyStream> side_stream_;
+  /// The accumulators, and then the word that halts the kernel.
   Memory words_;
   Memory scratch_;
   u64 scratch_bytes_ = 0;

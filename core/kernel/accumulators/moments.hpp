@@ -27,13 +27,15 @@ template <i64 ItemCount, bool Weighted, int Variables, int Degree, bool Tails> c
     : public Tally<ItemCount, 2, monomial_count(Variables, Degree) + (Tails ? 2 * Variables : 0),
                    Weighted> {
  public:
-  using Moments::Tally::Tally;
+  TOMBOLA_INLINE explicit Moments(const Slots& slots) : Moments::Tally(slots) {
+    TOMBOLA_UNROLL(16)
+    for (int v = 0; v < Variables; ++v) first_[v] = settings()[v];
+  }
 
   template <class... X>
   TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth condition, X... values) {
     const Mask used = this->screen(visit, item, condition, (not_finite(values) || ...));
-    const auto* const how =
-        reinterpret_cast<const Standardising*>(this->slots.settings) + item * Variables;
+    const Standardising* const how = ItemCount == 1 ? first_ : settings() + item * Variables;
     F64 x[Variables] = {values...};
     TOMBOLA_UNROLL(16)
     for (int v = 0; v < Variables; ++v) {
@@ -50,6 +52,10 @@ template <i64 ItemCount, bool Weighted, int Variables, int Degree, bool Tails> c
   }
 
  private:
+  TOMBOLA_INLINE const Standardising* settings() const {
+    return reinterpret_cast<const Standardising*>(this->slots.settings);
+  }
+
   /// Adds `term` times each monomial of degree 1 to Left in the variables from First on.
   template <int First, int Left, int At, bool Unit>
   static TOMBOLA_INLINE void extend(F64 term, const F64* x, F64* sums) {
@@ -69,6 +75,9 @@ template <i64 ItemCount, bool Weighted, int Variables, int Degree, bool Tails> c
       sums[2 * v + 1] = fma(square, square, sums[2 * v + 1]);
     }
   }
+
+  /// A copy of the first item's settings, which the compiler can keep in registers.
+  Standardising first_[Variables];
 };
 
 }  // namespace tombola::outputs

@@ -27,8 +27,16 @@ template <class W> TOMBOLA_INLINE FourWords<W> philox4x32(FourWords<W> x, u64 ke
 /// A number strictly inside (0, 1) from two words: cuRAND's curand_uniform2_double, except that
 /// the one value which that rounds up to 1 stays below it.
 template <class W> TOMBOLA_INLINE auto unit_interval(W first, W second) {
+#if defined(__CUDA_ARCH__)
+  // The same value, by the instructions that a GPU has to spare.
+  const u64 z = bits_of(__hiloint2double(second >> 11, first ^ (second << 21)));
+  const double u = __fma_rn(large_to_double(z), 0x1p-53, 0x1p-54);
+  const int high = lesser(__double2hiint(u), 0x3fefffff);
+  return __hiloint2double(high, __double2loint(u) + high - __double2hiint(u));
+#else
   const auto z = large_to_double(widen(first) ^ (widen(second) << 21));
   return lesser(z * 0x1p-53 + 0x1p-54, decltype(z)(largest_below_one));
+#endif
 }
 
 /// The second word of a counter says whose bits they are. The sampler's coordinates have stream 0,

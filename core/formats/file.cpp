@@ -42,6 +42,8 @@ void write_experiment(hid_t parent, const Outcome& outcome, bool with_set) {
   experiment.add("yaml", {}, std::vector{provenance.yaml});
   experiment.add("overrides", {{"override", provenance.overrides.size()}}, provenance.overrides);
   add_pairs(experiment, "plugin", "sources", provenance.plugins);
+  if (!provenance.included.empty())
+    add_pairs(experiment, "included", "sources", provenance.included);
   add_pairs(experiment, "data_file", "hashes", provenance.data_files);
   add_tables(experiment, provenance.tables);
   if (with_set) add_pairs(experiment, "swept", "values", outcome.set);
@@ -80,6 +82,8 @@ Outcome read_run(hid_t group, Reading reading) {
                         .plugins = pairs_of(experiment, "plugin", "sources"),
                         .data_files = pairs_of(experiment, "data_file", "hashes"),
                         .tables = tables_of(experiment)};
+  if (experiment.find("included_names") != nullptr)
+    outcome.provenance.included = pairs_of(experiment, "included", "sources");
   if (experiment.find("swept_names") != nullptr)
     outcome.set = pairs_of(experiment, "swept", "values");
   read_state(group, outcome, reading);

@@ -95,7 +95,8 @@ std::string results_hash(const Outcome& outcome) {
   for_each_attribute(outcome, [&](const char* /*name*/, const auto& value) {
     parts.push_back(fmt::format("{}", value));
   });
-  for (const Pairs* const pairs : {&provenance.plugins, &provenance.data_files, &outcome.set}) {
+  for (const Pairs* const pairs :
+       {&provenance.plugins, &provenance.included, &provenance.data_files, &outcome.set}) {
     for (const auto& [name, text] : *pairs) parts.insert(parts.end(), {name, text});
   }
   for (const Result& output : outcome.outputs)

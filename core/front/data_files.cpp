@@ -109,12 +109,12 @@ std::shared_ptr<Table> DataFiles::open_table(Lowering& lowering, const Arguments
   for (const auto& [call, open] : tables_) {
     if (call == arguments.call().serial) return open.table;
   }
-  const Path path = experiment_->resolve(file).lexically_normal();
-  std::string bytes =
-      read_file(experiment_->resolve(file), largest_table, arguments.position("file"));
+  const Path path = experiment_->resolve(file, arguments.position("file"));
+  std::string bytes = read_file(path, largest_table, arguments.position("file"));
   DataFile record{.name = file, .hash = hash_of(bytes)};
   const auto source = std::make_shared<const Source>(
-      Source{path, decoded_text(std::move(bytes), path, StrayBytes::mark)});
+      Source{path.lexically_normal(),
+             decoded_text(std::move(bytes), path.lexically_normal(), StrayBytes::mark)});
   auto table =
       std::make_shared<Table>(source, options_of(lowering, arguments), arguments.position("text"));
   tables_.emplace_back(arguments.call().serial, OpenTable{table, std::move(record)});
@@ -173,7 +173,8 @@ Term DataFiles::read_dataset(Lowering& lowering, const Formula& call) {
   const Arguments arguments(call, "file, path, *, missing=");
   const std::string file = text_of(lowering, arguments["file"], "a file's name");
   const std::string path = text_of(lowering, arguments["path"], "a dataset's path");
-  Dataset dataset = tombola::read_dataset(experiment_->resolve(file), path, call.position);
+  Dataset dataset = tombola::read_dataset(experiment_->resolve(file, arguments.position("file")),
+                                          path, call.position);
   const std::string name = file + ":" + path;
   const std::vector<double>& numbers = dataset.value.items;
   const std::string_view bytes(reinterpret_cast<const char*>(numbers.data()),

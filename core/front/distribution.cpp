@@ -26,6 +26,13 @@ Distribution::Distribution(Planning& planning, const Plugin& plugin, const Formu
       shape_(planning.graph()[call_.spread().node].shape) {
   if (plugin.can_truncate()) truncate();
   if (const Formula* const size = call_.arguments().find("size")) {
+    if (!planning.graph()[planning.lowering->array(*size).node].constant()) {
+      fail(size->position,
+           "size must be known before the run; for a random number of draws, use a loop, as in\n"
+           "      total:\n        start: {{paid: 0}}\n        steps: count\n        repeat:\n"
+           "          paid: paid + {}(...)",
+           plugin.name);
+    }
     const Shape asked =
         Shape::vector(planning.lowering->whole_number(*size, "size", 1, most_draws));
     if (broadcast_shape(asked, shape_) != asked) {

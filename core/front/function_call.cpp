@@ -1,35 +1,9 @@
 #include "core/front/function_call.hpp"
 
 #include "core/front/plugin_call.hpp"
-#include "core/support/text.hpp"
+#include "core/lower/fields.hpp"
 
 namespace tombola {
-namespace {
-
-/// The results of a function, read as name.field.
-class Results : public Record {
- public:
-  explicit Results(std::vector<std::pair<std::string, Term>> fields) : fields_(std::move(fields)) {}
-
-  Term field(const std::string& name, const Position& position) override {
-    for (const auto& [own, term] : fields_) {
-      if (own == name) return term;
-    }
-    fail(position, "there is no result '{}'{}", name, suggestion(name, names(), "results"));
-  }
-  std::vector<std::string> names() const override {
-    std::vector<std::string> names;
-    names.reserve(fields_.size());
-    for (const auto& field : fields_) names.push_back(field.first);
-    return names;
-  }
-  std::string described() const override { return "a function's several results"; }
-
- private:
-  std::vector<std::pair<std::string, Term>> fields_;
-};
-
-}  // namespace
 
 Term call_function_plugin(Planning& planning, const Plugin& plugin, const Formula& call) {
   Graph& graph = planning.graph();
@@ -56,7 +30,9 @@ Term call_function_plugin(Planning& planning, const Plugin& plugin, const Formul
                         Term{graph.narrow(bound.checked(graph.gather(all, places)))});
   }
   if (fields.size() == 1) return fields[0].second;
-  return {.record = std::make_shared<Results>(std::move(fields))};
+  const auto record = std::make_shared<Fields>("a function's several results");
+  for (const auto& [name, term] : fields) record->add(name, term);
+  return {.record = record};
 }
 
 }  // namespace tombola

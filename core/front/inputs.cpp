@@ -130,13 +130,9 @@ void Inputs::lower_distribution(std::size_t index, const Plugin& plugin, const F
         fixed || (said && std::ranges::count(said->items, 1.0) == said->shape.size()));
 }
 
-void Inputs::lower_array(std::size_t index, const Plugin& plugin, const Formula& call,
-                         Variable& variable) {
+std::pair<long double, bool> Inputs::lower_array(const Plugin& plugin, const Formula& call,
+                                                 const Sources& sources, Variable& variable) {
   Graph& graph = plan_->graph;
-  if (correlations_.includes(index)) {
-    fail(call.position, "'{}' is in correlations, so it must have a scalar distribution",
-         variable.name);
-  }
   PluginCall bound(*planning_, plugin, call);
   Setup setup;
   setup.seed = plan_->experiment.seed;
@@ -164,10 +160,10 @@ void Inputs::lower_array(std::size_t index, const Plugin& plugin, const Formula&
 
   Bindings bindings;
   if (plugin.from == Plugin::From::bits) {
-    variable.source = add_arrangement(index, std::move(arrangement), shape);
+    variable.source = sources.arrangement(std::move(arrangement), shape);
     bindings["drawn"] = {variable.source};
   } else {
-    variable.source = coordinates(index, shape);
+    variable.source = sources.coordinates(shape);
     bindings["u"] = {variable.source};
     if (value.empty())
       bindings["drawn"] = {bound.invoke_once("draw", variable.source, {shape.rows}, 0)};
@@ -180,7 +176,50 @@ void Inputs::lower_array(std::size_t index, const Plugin& plugin, const Formula&
   } else if (cases > 0 && std::isfinite(cases)) {
     variable.term.log_probability = graph.data({{}, {-static_cast<double>(std::log(cases))}});
   }
-  count(variable, call.position, cases, logprob.empty());
+  return {cases, logprob.empty()};
+}
+
+/// One block of Philox gives two coordinates, so single numbers in one loop share streams in pairs.
+NodeId Inputs::fresh_coordinates(const Formula& call, Shape shape) {
+  const std::vector<NodeId>& counters = planning_->lowering->scope.counters;
+  const double passes = plan_->graph[counters.back()].range.high + 1;
+  if (passes * static_cast<double>(shape.size() + 1) > 0x1p41) {
+    fail(call.position, "a loop may draw 2^40 numbers at one place; give it a lower limit");
+  }
+  if (shape.rank > 0)
+    return plan_->graph.fresh_coordinates(planning_->stream_of(call), 0, counters, shape);
+  const auto [found, added] =
+      halves_.try_emplace(planning_->chain_of(call), planning_->stream_of(call), 0);
+  if (added) {
+    const auto [free, is_first] = half_free_.emplace(counters.back(), found->second.first);
+    if (!is_first) found->second = {half_free_.extract(free).mapped(), 1};
+  }
+  return plan_->graph.fresh_coordinates(found->second.first, found->second.second, counters, shape);
+}
+
+Term Inputs::draw(const Plugin& plugin, const Formula& call) {
+  if (plan_->enumerates()) {
+    fail(
+        call.position,
+        "a draw in a loop is pseudo-random, so the cases cannot be enumerated; use sampler: {}, or "
+        "draw a vector in inputs and read it as x[step]",
+        default_sampler());
+  }
+  if (plugin.from == Plugin::From::coordinate) {
+    Distribution distribution(*planning_, plugin, call);
+    return distribution.value(
+        distribution.drawn_at_random(fresh_coordinates(call, distribution.shape())));
+  }
+  const auto arrangement = [&](Arrangement own, Shape shape) {
+    own.stream = planning_->stream_of(call);
+    const int number = static_cast<int>(dimensions_.size() + plan_->graph.arrangements.size());
+    return plan_->graph.arrangement(number, std::move(own), shape,
+                                    planning_->lowering->scope.counters);
+  };
+  Variable drawn;
+  lower_array(plugin, call, {std::bind_front(&Inputs::fresh_coordinates, this, call), arrangement},
+              drawn);
+  return drawn.term;
 }
 
 void Inputs::lower(std::size_t index, Variable& variable) {
@@ -209,7 +248,16 @@ void Inputs::lower(std::size_t index, Variable& variable) {
     if (plugin->from == Plugin::From::coordinate) {
       lower_distribution(index, *plugin, call, variable);
     } else {
-      lower_array(index, *plugin, call, variable);
+      if (correlations_.includes(index)) {
+        fail(call.position, "'{}' is in correlations, so it must have a scalar distribution",
+             variable.name);
+      }
+      const auto [cases, equally_likely] =
+          lower_array(*plugin, call,
+                      {std::bind_front(&Inputs::coordinates, this, index),
+                       std::bind_front(&Inputs::add_arrangement, this, index)},
+                      variable);
+      count(variable, call.position, cases, equally_likely);
     }
   } catch (const BadSize& error) {
     fail(call.position, "{}", error.cause);

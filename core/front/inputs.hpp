@@ -13,14 +13,23 @@ class Inputs {
   const Correlations& correlations() const { return correlations_; }
   /// Fills in the variable for input number `index` of the file.
   void lower(std::size_t index, Variable& variable);
+  /// A call of an input in a loop, which draws anew in each pass.
+  Term draw(const Plugin& plugin, const Formula& call);
   /// Once all are lowered: lays out the dimensions, and counts the cases.
   void finish();
 
  private:
   void lower_distribution(std::size_t index, const Plugin& plugin, const Formula& call,
                           Variable& variable);
-  void lower_array(std::size_t index, const Plugin& plugin, const Formula& call,
-                   Variable& variable);
+  /// Where an input of several items gets them from.
+  struct Sources {
+    std::function<NodeId(Shape)> coordinates;
+    std::function<NodeId(Arrangement, Shape)> arrangement;
+  };
+  /// Returns the number of its cases, and whether they are equally likely.
+  std::pair<long double, bool> lower_array(const Plugin& plugin, const Formula& call,
+                                           const Sources& sources, Variable& variable);
+  NodeId fresh_coordinates(const Formula& call, Shape shape);
   NodeId coordinates(std::size_t index, Shape shape);
   NodeId add_arrangement(std::size_t index, Arrangement arrangement, Shape shape);
   NodeId add_digits(std::size_t index, NodeId low, NodeId high, Shape shape);
@@ -32,6 +41,10 @@ class Inputs {
   Plan* plan_;
   std::vector<i64> dimensions_;
   Correlations correlations_;
+  /// For single numbers drawn in loops: each call's stream and half of its pairs, and by the loop's
+  /// counter, a stream whose second half is free.
+  std::map<std::vector<u64>, std::pair<u32, int>> halves_;
+  std::map<NodeId, u32> half_free_;
   long double cases_ = 1;
   double log_equal_weight_ = 0;
 };

@@ -59,7 +59,8 @@ std::vector<std::vector<std::size_t>> evaluation_order(
          with_commas(most_names));
   }
   std::map<std::string, std::size_t> places;
-  for (const Entry* const entry : entries) places.emplace(entry->name, places.size());
+  for (const Entry* const entry : entries)
+    places.emplace(entry->is_function() ? called(entry->name) : entry->name, places.size());
   std::vector<std::vector<std::size_t>> reads;
   for (const std::set<std::string>& names : names_read) {
     reads.emplace_back();
@@ -71,10 +72,18 @@ std::vector<std::vector<std::size_t>> evaluation_order(
 
   std::vector<std::vector<std::size_t>> groups = Components(reads).groups;
   for (const std::vector<std::size_t>& group : groups) {
-    const auto is_loop = [&](std::size_t k) { return entries[k]->formula.is_call("each"); };
+    const auto is_loop = [&](std::size_t k) {
+      return entries[k]->formula.is_call("each") && !entries[k]->is_function();
+    };
     const bool cyclic = group.size() > 1 || std::ranges::count(reads[group[0]], group[0]) > 0;
     if (!cyclic || std::ranges::all_of(group, is_loop)) continue;
     const Entry& first = *entries[*std::ranges::find_if_not(group, is_loop)];
+    if (std::ranges::all_of(group, [&](std::size_t k) { return entries[k]->is_function(); })) {
+      fail(first.position,
+           "'{}' calls itself{}, and recursion is not allowed; use a loop with start and repeat",
+           first.name,
+           group.size() == 1 ? "" : fmt::format(" through '{}'", entries[group[1]]->name));
+    }
     if (group.size() == 1)
       fail(first.position, "'{}' is defined by itself, which is a cycle", first.name);
     std::vector<std::string> names;

@@ -9,6 +9,7 @@
 #include "core/front/order.hpp"
 #include "core/front/outputs/catalogue.hpp"
 #include "core/front/sampling.hpp"
+#include "core/lower/entries.hpp"
 #include "core/lower/manuals.hpp"
 
 namespace tombola {
@@ -26,13 +27,18 @@ class Planner : public Environment {
 
   void run() {
     Sampling sampling(planning_);
-    Inputs inputs(planning_);
-    lower_names(inputs);
-    inputs.finish();
+    inputs_.emplace(planning_);
+    lower_names(*inputs_);
+    inputs_->finish();
     sampling.count_samples();
     section_ = Section::model;
     for (const Entry& output : plan_->experiment.outputs) {
       plan_->outputs.push_back(make_output(*plan_, lowering_, output));
+    }
+    if (plan_->experiment.inputs.empty() && planning_.streams.empty()) {
+      fail({plan_->experiment.source, 0},
+           "the experiment has no inputs; say what is random, as in\n"
+           "      inputs:\n        x: uniform(0, 1)");
     }
     sampling.prepare_sampler();
     plan_->failures = std::move(lowering_.failures);
@@ -50,7 +56,16 @@ class Planner : public Environment {
   }
 
   std::optional<Term> call(const Formula& call) override {
+    if (const auto found = functions_.find(call.text); found != functions_.end()) {
+      if (found->second.section == Section::model && section_ != Section::model)
+        fail(call.position,
+             "{} is a function of model, so it cannot be called here; move it to data", call.text);
+      return call_function(lowering_, *found->second.entry, call);
+    }
     const Plugin* const plugin = plan_->registry->find(call.text);
+    if (plugin != nullptr && plugin->kind == Plugin::Kind::input && lowering_.scope.may_draw &&
+        inputs_)
+      return inputs_->draw(*plugin, call);
     if (plugin != nullptr && plugin->kind == Plugin::Kind::function) {
       return call_function_plugin(planning_, *plugin, call);
     }
@@ -69,14 +84,19 @@ class Planner : public Environment {
   }
 
   std::vector<std::string> function_names() const override {
-    return plan_->registry->names(Plugin::Kind::function);
+    std::vector<std::string> names = plan_->registry->names(Plugin::Kind::function);
+    for (const auto& function : functions_) names.push_back(function.first);
+    if (lowering_.scope.may_draw)
+      std::ranges::move(plan_->registry->names(Plugin::Kind::input), std::back_inserter(names));
+    return names;
   }
 
   void refuse_misplaced(const Formula& call) const override {
     const Plugin* const plugin = plan_->registry->find(call.text);
     if (plugin != nullptr && plugin->kind == Plugin::Kind::input) {
       fail(call.position,
-           "{} is a random draw: give it a name of its own in inputs, and use that name here",
+           "{} is a random draw: give it a name of its own in inputs, or in the repeat of a loop, "
+           "and use that name here",
            call.text);
     }
     if (find_reducer(call.text) != nullptr) {
@@ -88,46 +108,68 @@ class Planner : public Environment {
 
  private:
   bool takes_word(const Formula& call, std::size_t place) const {
+    if (functions_.contains(call.text)) return false;
     const Plugin* const plugin = plan_->registry->find(call.text);
-    if (plugin == nullptr) return DataFiles::takes_word(call, place);
+    if (plugin == nullptr)
+      return (place == 0 && bound_argument(call)) || DataFiles::takes_word(call, place);
     const std::string& keyword = call.parts[place].keyword;
     const std::vector<Parameter>& all = plugin->parameters;
     if (!keyword.empty()) place = std::ranges::find(all, keyword, &Parameter::name) - all.begin();
     return place < all.size() && all[place].type == Parameter::Type::word;
   }
 
-  void lower_names(Inputs& inputs) {
+  /// Lists the variables, and returns their entries followed by those of the functions.
+  std::vector<const Entry*> declare_names() {
     const Experiment& experiment = plan_->experiment;
     std::vector<const Entry*> entries;
-    std::vector<std::set<std::string>> reads;
-    std::map<std::string, std::set<std::string>> correlation_reads = inputs.correlations().reads();
     for (const auto& [section, list] : {std::pair(Section::data, &experiment.data),
                                         {Section::inputs, &experiment.inputs},
                                         {Section::model, &experiment.model}}) {
       for (const Entry& entry : *list) {
+        if (entry.is_function()) {
+          functions_[entry.name] = {&entry, section};
+          continue;
+        }
         places_[entry.name] = entries.size();
         entries.push_back(&entry);
-        collect_names(section == Section::inputs ? as_call(entry.formula) : entry.formula,
-                      reads.emplace_back(correlation_reads[entry.name]),
-                      std::bind_front(&Planner::takes_word, this));
         plan_->variables.push_back({{entry.name, entry.position}, section});
       }
     }
+    for (const auto& function : functions_) entries.push_back(function.second.entry);
+    return entries;
+  }
+
+  void lower_names(Inputs& inputs) {
+    const std::vector<const Entry*> entries = declare_names();
+    std::vector<Variable>& variables = plan_->variables;
+    const auto is_input = [&](std::size_t k) {
+      return k < variables.size() && variables[k].section == Section::inputs;
+    };
+    std::vector<std::set<std::string>> reads;
+    std::map<std::string, std::set<std::string>> correlation_reads = inputs.correlations().reads();
+    for (std::size_t k = 0; k < entries.size(); ++k) {
+      Entry entry = *entries[k];
+      if (is_input(k)) entry.formula = as_call(entry.formula);
+      collect_reads(
+          entry,
+          reads.emplace_back(is_input(k) ? correlation_reads[entry.name] : std::set<std::string>()),
+          std::bind_front(&Planner::takes_word, this));
+    }
     for (std::vector<std::size_t>& group : evaluation_order(entries, reads)) {
+      if (group[0] >= variables.size()) continue;
       // An input in a loop goes first, to be refused.
-      std::ranges::stable_partition(
-          group, [&](std::size_t k) { return plan_->variables[k].section == Section::inputs; });
-      Variable& first = plan_->variables[group[0]];
-      const Formula& formula = entries[group[0]]->formula;
+      std::ranges::stable_partition(group, is_input);
+      Variable& first = variables[group[0]];
+      const Entry& entry = *entries[group[0]];
       section_ = first.section;
       if (first.section == Section::inputs) {
-        inputs.lower(group[0] - experiment.data.size(), first);
-      } else if (formula.is_call("each") && plan_->registry->find("each") == nullptr) {
+        inputs.lower(&entry - plan_->experiment.inputs.data(), first);
+      } else if (entry.formula.is_call("each") && takes_word(entry.formula, 0)) {
         lower_loop(group, entries);
       } else {
-        first.term = lowering_.lower(formula);
+        first.term = lower_entry(lowering_, entry);
       }
-      for (const std::size_t k : group) settle(plan_->variables[k]);
+      for (const std::size_t k : group) settle(variables[k]);
     }
   }
 
@@ -145,19 +187,33 @@ class Planner : public Environment {
 
   void settle(Variable& variable) {
     Term& term = variable.term;
-    if (variable.section != Section::data || term.record) return;
-    if (!plan_->graph[term.node].constant() || term.is_selection()) {
+    if (variable.section != Section::data || (term.record && !term.record->outlives_lowering()))
+      return;
+    const auto is_random = [&](const Term& one) {
+      return !plan_->graph[one.node].constant() || one.is_selection();
+    };
+    const auto has_random = [&](const std::string& name) {
+      return is_random(term.record->field(name, {}));
+    };
+    if (term.record ? std::ranges::any_of(term.record->names(), has_random) : is_random(term)) {
       fail(variable.position,
            "'{}' depends on something random, but data is computed once; move it to model",
            variable.name);
     }
-    term.node = plan_->graph.as_data(term.node);
+    if (!term.record) term.node = plan_->graph.as_data(term.node);
   }
+
+  struct UserFunction {
+    const Entry* entry;
+    Section section;
+  };
 
   Plan* plan_;
   DataFiles* files_;
   Lowering lowering_;
   Planning planning_;
+  std::optional<Inputs> inputs_;
+  std::map<std::string, UserFunction> functions_;
   std::map<std::string, std::size_t> places_;
   Section section_ = Section::data;
 };
@@ -180,7 +236,7 @@ std::unique_ptr<Plan> make_plan(const Experiment& experiment) {
   auto plan = std::make_unique<Plan>(
       Plan{.experiment = experiment, .registry = std::make_shared<Registry>()});
   for (const Named& header : experiment.plugins)
-    plan->registry->load(experiment.resolve(header.name), header.position);
+    plan->registry->load(experiment.resolve(header.name, header.position), header.position);
   DataFiles files(plan->experiment);
   for (bool settled = false; !settled;) {
     *plan = Plan{.experiment = std::move(plan->experiment),

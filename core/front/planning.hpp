@@ -12,13 +12,19 @@ struct Planning {
   Lowering* lowering;
   /// Plugins' functions, so that equal calls are one node.
   std::map<std::string, const Function*> functions;
-  /// The random functions' streams, by the serial of the call.
-  std::map<u64, u32> streams;
+  /// The streams of random functions and of draws in loops, by the serials of the calls that lead there.
+  std::map<std::vector<u64>, u32> streams;
 
   Graph& graph() const { return plan->graph; }
+  /// Each call of a function that draws has draws of its own.
+  std::vector<u64> chain_of(const Formula& call) const {
+    std::vector<u64> chain = lowering->scope.calls;
+    chain.push_back(call.serial);
+    return chain;
+  }
   u32 stream_of(const Formula& call) {
     const auto taken = static_cast<u32>(plan->experiment.inputs.size() + streams.size());
-    return streams.emplace(call.serial, first_input_stream + taken).first->second;
+    return streams.emplace(chain_of(call), first_input_stream + taken).first->second;
   }
 };
 

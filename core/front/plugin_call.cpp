@@ -214,7 +214,7 @@ NodeId PluginCall::invoke(const std::string& name, const std::vector<NodeId>& le
   for (std::size_t k = 0; k < nodes.size(); ++k) {
     if (takes[k] == 'n') shape = broadcast_shape(shape, graph[nodes[k]].shape).value();
   }
-  std::vector<NodeId> counters = planning_->lowering->open_counters();
+  std::vector<NodeId> counters = planning_->lowering->scope.counters;
   if (shape.rank > 0) counters.push_back(graph.counter(shape.size()));
   for (std::size_t k = 0; k < nodes.size(); ++k) {
     if (takes[k] != 'n' || graph[nodes[k]].shape.rank == 0) continue;
@@ -283,7 +283,7 @@ NodeId PluginCall::invoke_once(const std::string& name, std::optional<NodeId> le
   // An input's items come straight after its coordinates; a function's results come last.
   const std::size_t after_results = plugin_->kind == Plugin::Kind::input ? takes.size() - 1 : 0;
   return call_node(name, nodes, {takes, result_sizes, after_results}, stream,
-                   planning_->lowering->open_counters());
+                   planning_->lowering->scope.counters);
 }
 
 Setup::Argument PluginCall::setup_argument(const Parameter& parameter) const {

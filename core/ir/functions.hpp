@@ -40,6 +40,7 @@ enum class Fn {
   narrow,
   is_index,
   is_nan,
+  holds,
   safe_index,
   double_below,
   single_below,

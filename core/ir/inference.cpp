@@ -84,7 +84,8 @@ Type boolean_type(const Node& node, bool may_be_nan) {
 
 Type type_of_map(const Node& node, const Operands& x) {
   if (node.is(Fn::safe_index)) return Type::index(node.shape, std::lround(x[1]->range.high));
-  if (node.is(Fn::is_index) || node.is(Fn::is_nan)) return boolean_type(node, false);
+  if (node.is(Fn::is_index) || node.is(Fn::is_nan) || node.is(Fn::holds))
+    return boolean_type(node, false);
   const bool chooses = node.is(Fn::where);
   if (node.has(Function::gives_boolean) || (chooses && x[1]->is_boolean() && x[2]->is_boolean()))
     return boolean_type(node, any_may_be_nan(x));

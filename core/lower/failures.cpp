@@ -41,8 +41,7 @@ NodeId at_any_step(Graph& graph, NodeId condition) {
 }  // namespace
 
 NodeId ever_holds(Graph& graph, NodeId condition) {
-  NodeId holds = graph.map(Fn::where, {graph.map(Fn::is_nan, {condition}), graph.boolean(false),
-                                       graph.map(Fn::to_boolean, {condition})});
+  NodeId holds = graph.map(Fn::holds, {condition});
   if (graph[holds].shape.rank > 0) holds = graph.reduce(Reduction::any, graph.flatten(holds));
   while (!graph[holds].regions.empty()) holds = at_any_step(graph, holds);
   return holds;

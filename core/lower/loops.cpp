@@ -37,12 +37,12 @@ std::vector<Term> Lowering::lower_loop(const std::vector<LoopEntry>& entries) {
   Graph& graph = *graph_;
   const i64 steps = length_of_loop(*this, entries);
   const NodeId counter = graph.counter(steps);
-  OpenLoop& loop = loops_[graph[counter].region] = {open_counters_, bindings_};
-  loop.counters.push_back(counter);
+  OpenLoop& loop = loops_[graph[counter].region] = {scope};
+  loop.scope.counters.push_back(counter);
   for (const LoopEntry& entry : entries) {
     const NodeId history = graph.state(counter, loop.slots++, Shape::vector(steps));
     loop.entries.push_back({.call = entry.call, .history = history});
-    if (!entry.name.empty()) loop.bindings[entry.name] = {history};
+    if (!entry.name.empty()) loop.scope.bindings[entry.name] = {history};
   }
 
   std::vector<Term> terms;
@@ -77,16 +77,13 @@ Term Lowering::loop_item(OpenLoop& loop, Recurrence& entry) {
   if (entry.item) return *entry.item;
   if (std::exchange(entry.begun, true)) return {graph_->literal(NAN)};
   const Formula& call = *entry.call;
-  Bindings outer = std::exchange(bindings_, loop.bindings);
-  bindings_[call.parts[0].text] = {loop.counters.back()};
-  std::vector<NodeId> outer_counters = std::exchange(open_counters_, loop.counters);
-  Term item = array(call.parts[2]);
-  open_counters_ = std::move(outer_counters);
-  bindings_ = std::move(outer);
+  Scope inside = loop.scope;
+  inside.bindings[call.parts[0].text] = {inside.counters.back()};
+  Term item = within(std::move(inside), [&] { return array(call.parts[2]); });
   if (shape(item).rank != 0) {
     fail(call.parts[2].position,
          "the formula of each must give a single value, but this is {}; "
-         "index it, as in x[{}]",
+         "index it, as in x[{}], or carry a vector in a loop with start and repeat",
          shape(item).described(), call.parts[0].text);
   }
   entry.item = item;
@@ -95,17 +92,18 @@ Term Lowering::loop_item(OpenLoop& loop, Recurrence& entry) {
 
 NodeId Lowering::lag(OpenLoop& loop, Recurrence& entry, std::size_t distance) {
   while (entry.lags.size() < distance)
-    entry.lags.push_back(graph_->state(loop.counters.back(), loop.slots++, {}));
+    entry.lags.push_back(graph_->state(loop.scope.counters.back(), loop.slots++, {}));
   return entry.lags[distance - 1];
 }
 
 /// S[t] and S[t - k] need no array, so a recurrence that reads only those stays in registers.
 std::optional<Term> Lowering::earlier_item(const Node& history, NodeId index) {
+  if (!loops_.contains(history.region)) return std::nullopt;
   OpenLoop& loop = loops_.at(history.region);
   Recurrence& entry = loop.entries[history.slot];
-  if (index == loop.counters.back()) return loop_item(loop, entry);
+  if (index == loop.scope.counters.back()) return loop_item(loop, entry);
   const Node& difference = (*graph_)[index];
-  if (!difference.is(Fn::subtract) || difference.operands[0] != loop.counters.back())
+  if (!difference.is(Fn::subtract) || difference.operands[0] != loop.scope.counters.back())
     return std::nullopt;
   const Node& back = (*graph_)[difference.operands[1]];
   constexpr i64 furthest = 16;

@@ -6,10 +6,14 @@
 
 #include "core/lower/array_functions.hpp"
 #include "core/lower/manuals.hpp"
+#include "core/lower/solvers.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {
 namespace {
+
+constexpr int deepest = 2000;
+constexpr int most_inlined = 200'000;
 
 std::shared_ptr<const std::set<double>> joint_vocabulary(std::span<const Term> terms,
                                                          const Position& position) {
@@ -25,8 +29,20 @@ std::shared_ptr<const std::set<double>> joint_vocabulary(std::span<const Term> t
 }  // namespace
 
 Term Lowering::lower(const Formula& formula) {
+  if (depth_ > deepest)
+    fail(formula.position, "with its functions written out, this is over {} operations deep",
+         with_commas(deepest));
+  if (!scope.calls.empty() && ++inlined_ > most_inlined) {
+    fail(formula.position,
+         "with every call written out, the functions come to over {} operations; use a loop or "
+         "vectors",
+         with_commas(most_inlined));
+  }
   try {
-    return dispatch(formula);
+    ++depth_;
+    Term term = dispatch(formula);
+    --depth_;
+    return term;
   } catch (const BadSize& error) {
     fail(formula.position, "{}", error.cause);
   }
@@ -52,7 +68,8 @@ Term Lowering::dispatch(const Formula& formula) {
       break;
   }
   const Term owner = lower(formula.parts[0]);
-  if (!owner.record) fail(formula.position, "only a table or a function's results have fields");
+  if (!owner.record)
+    fail(formula.position, "only a table, a loop or a function's results have fields");
   return owner.record->field(formula.text, formula.position);
 }
 
@@ -91,7 +108,7 @@ Term Lowering::constant(const Formula& formula, std::string_view what) {
   Term term = whole_array(formula, what);
   if (!node(term).constant()) {
     fail(formula.position, "{} must be known before the run, but this depends on {}", what,
-         node(term).varies ? "an input" : "the counter of each");
+         node(term).varies ? "something random" : "the step of a loop");
   }
   return term;
 }
@@ -111,8 +128,7 @@ i64 Lowering::whole_number(const Formula& formula, std::string_view what, double
 Term Lowering::lower_manifest(std::string_view text, const Bindings& bindings,
                               const Position& position) {
   Lowering inner(*graph_, *texts_, *environment_);
-  inner.bindings_ = bindings;
-  inner.in_manifest_ = true;
+  inner.scope = {.bindings = bindings, .in_manifest = true};
   const Graph::DoublePrecision in_double(*graph_);
   return inner.array(parse_formula_at(text, position));
 }
@@ -127,15 +143,16 @@ Term Lowering::text(const std::vector<std::string>& texts, Shape shape) {
 
 Term Lowering::name(const Formula& formula) {
   const std::string& name = formula.text;
-  if (const auto found = bindings_.find(name); found != bindings_.end()) return found->second;
-  if (!in_manifest_) {
+  if (const auto found = scope.bindings.find(name); found != scope.bindings.end())
+    return found->second;
+  if (!scope.in_manifest) {
     if (std::optional<Term> term = environment_->lookup(name)) return *std::move(term);
   }
   if (name == "pi") return {graph_->literal(std::numbers::pi)};
   if (name == "inf") return {graph_->literal(HUGE_VAL)};
   if (name == "true" || name == "false") return {graph_->boolean(name == "true")};
   std::vector<std::string> known = environment_->names();
-  for (const auto& binding : bindings_) known.push_back(binding.first);
+  for (const auto& binding : scope.bindings) known.push_back(binding.first);
   known.insert(known.end(), {"pi", "inf", "true", "false"});
   const std::string advice = name == "e" ? "; write exp(1)" : suggestion(name, known);
   fail(formula.position, "unknown name '{}'{}", name,
@@ -297,16 +314,19 @@ Term Lowering::operation(const Formula& formula) {
 }
 
 Term Lowering::call(const Formula& formula) {
-  if (!in_manifest_) {
+  if (!scope.in_manifest) {
     if (std::optional<Term> term = environment_->call(formula)) return *std::move(term);
   }
+  if (scope.solved && formula.text == "f") return scope.solved(formula);
   if (formula.text == "each") return lower_loop({{"", &formula}}).front();
+  if (formula.text == "root") return lower_root(*this, formula);
+  if (formula.text == "integral") return lower_integral(*this, formula);
   for (const ArrayFunction& function : array_functions()) {
-    if (function.name != formula.text || (function.summary.empty() && !in_manifest_)) continue;
+    if (function.name != formula.text || (function.summary.empty() && !scope.in_manifest)) continue;
     return function.lower(*this, formula);
   }
   if (const Function* const function = find_item_function(formula.text);
-      function != nullptr && (in_manifest_ || function->has(Function::callable))) {
+      function != nullptr && (scope.in_manifest || function->has(Function::callable))) {
     const Arguments arguments(formula, function->parameters);
     std::vector<Term> terms;
     for (const std::string_view parameter : split(function->parameters, ',')) {

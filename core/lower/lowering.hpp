@@ -3,7 +3,7 @@
 
 #include "core/lower/failures.hpp"
 #include "core/lower/term.hpp"
-#include "core/syntax/syntax.hpp"
+#include "core/syntax/entry.hpp"
 
 namespace tombola {
 
@@ -30,6 +30,20 @@ struct LoopEntry {
   const Formula* call;
 };
 
+/// What the names in a formula mean, and where it stands.
+struct Scope {
+  Bindings bindings;
+  /// For the formulas of a solver: the user's formula, which they call as `f`.
+  std::function<Term(const Formula& call)> solved;
+  /// Whether it is a formula of tombola's own or of a plugin, which sees nothing of the experiment.
+  bool in_manifest = false;
+  /// The counters of the loops, and the serials of the calls of functions, that it stands in.
+  std::vector<NodeId> counters;
+  std::vector<u64> calls;
+  /// Whether it stands in a `repeat`, where a call of an input is a fresh draw.
+  bool may_draw = false;
+};
+
 class Lowering {
  public:
   Lowering(Graph& graph, TextCodes& texts, Environment& environment)
@@ -52,13 +66,23 @@ class Lowering {
   /// A formula from a plugin's manifest. It sees `bindings` alone, may call the helpers of
   /// manifests, and keeps double precision.
   Term lower_manifest(std::string_view text, const Bindings& bindings, const Position& position);
-  bool in_manifest() const { return in_manifest_; }
-  bool is_bound(const std::string& name) const { return bindings_.contains(name); }
+  bool in_manifest() const { return scope.in_manifest; }
+  bool is_bound(const std::string& name) const { return scope.bindings.contains(name); }
+  /// Whether the name has a meaning here.
+  bool knows(const std::string& name) const {
+    return is_bound(name) || (!scope.in_manifest && environment_->lookup(name));
+  }
+
+  /// Makes something in another scope.
+  template <class F> auto within(Scope other, F make) {
+    std::swap(scope, other);
+    auto made = make();
+    scope = std::move(other);
+    return made;
+  }
 
   /// Calls of `each` that may read each other's earlier items.
   std::vector<Term> lower_loop(const std::vector<LoopEntry>& entries);
-  /// The counters of the loops that what is being lowered stands in.
-  const std::vector<NodeId>& open_counters() const { return open_counters_; }
 
   Term apply(const Function& function, const std::vector<Term>& arguments,
              const Position& position);
@@ -68,6 +92,9 @@ class Lowering {
   /// The labels that the node's items were paired with, if any were.
   Labels paired_labels(NodeId id) const;
 
+  Scope scope;
+  /// In a loop that can stop: whether this sample is still in it.
+  std::optional<NodeId> running;
   /// Inputs that can only be 0 or 1.
   std::set<NodeId> binary_inputs;
   /// A function that gives NaN when it fails adds the reason here.
@@ -85,9 +112,8 @@ class Lowering {
   };
 
   struct OpenLoop {
-    /// Those of the loops around it, and then its own.
-    std::vector<NodeId> counters;
-    Bindings bindings;
+    /// Its own counter is the last.
+    Scope scope;
     std::vector<Recurrence> entries;
     int slots = 0;
   };
@@ -108,11 +134,11 @@ class Lowering {
   Graph* graph_;
   TextCodes* texts_;
   Environment* environment_;
-  Bindings bindings_;
-  bool in_manifest_ = false;
+  /// How deep the formula in hand is, and how many have been lowered inside calls of functions.
+  int depth_ = 0;
+  int inlined_ = 0;
   /// By region.
   std::map<int, OpenLoop> loops_;
-  std::vector<NodeId> open_counters_;
   std::map<NodeId, Labels> paired_labels_;
 };
 

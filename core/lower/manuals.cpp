@@ -15,6 +15,8 @@ std::vector<FunctionManual> function_manuals() {
   manuals.insert(
       manuals.end(),
       {{"each", "t, n, formula", "The formula for t = 0..n-1; it may read its earlier items."},
+       {"root", "x, formula, low, high", "An x between the bounds at which the formula is 0."},
+       {"integral", "x, formula, a, b", "The integral of the formula over x from a to b."},
        {"cdf", "D, x", "The probability that distribution D gives at most x."},
        {"icdf", "D, u", "The least x at which cdf(D, x) reaches u."},
        {"table", fmt::format("file, {}", table_options),

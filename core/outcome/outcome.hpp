@@ -22,6 +22,7 @@ struct Provenance {
   std::vector<std::string> overrides;
   /// Each file's name, with its text or its hash.
   Pairs plugins;
+  Pairs included;
   Pairs data_files;
   std::vector<TableRows> tables;
   /// Each key and name that shapes the results, with a hash of what it is set to.

@@ -21,6 +21,17 @@ std::string canonical(const Formula& formula) {
   return text + ")";
 }
 
+std::string canonical(const Entry& entry) {
+  std::string text = entry.is_function() || entry.is_item() ? canonical(entry.key) : "";
+  if (!entry.block) return text + canonical(entry.formula);
+  for (const auto* const lines : {&entry.block->start, &entry.block->lines}) {
+    for (const Entry& line : *lines) text += line.name + ":" + canonical(line);
+    text += ";";
+  }
+  for (const auto& [key, formula] : entry.block->settings) text += key + ":" + canonical(formula);
+  return text;
+}
+
 Pairs parts_of(const Plan& plan) {
   const Experiment& experiment = plan.experiment;
   std::string correlations;
@@ -42,7 +53,9 @@ Pairs parts_of(const Plan& plan) {
                                          {"model", &experiment.model},
                                          {"outputs", &experiment.outputs}}) {
     for (const Entry& entry : *entries)
-      parts.emplace_back(fmt::format("'{}' in {}", entry.name, section), canonical(entry.formula));
+      parts.emplace_back(
+          fmt::format("'{}' in {}", entry.name + (entry.is_function() ? "()" : ""), section),
+          canonical(entry));
   }
   for (auto& part : parts) part.second = hash_of(part.second);
   return parts;
@@ -94,8 +107,11 @@ Outcome describe(const Simulation& simulation) {
                   .state = {.fingerprint = simulation.fingerprint(),
                             .points = static_cast<u64>(plan.points),
                             .skips_invalid = experiment.skip_invalid ? 1U : 0U}};
+  const Path folder = experiment.file.parent_path().lexically_normal();
+  for (const auto& source : experiment.included)
+    outcome.provenance.included.emplace_back(Path(source->name).lexically_proximate(folder),
+                                             source->text);
   for (const auto& source : plan.registry->user_sources()) {
-    const Path folder = experiment.file.parent_path().lexically_normal();
     outcome.provenance.plugins.emplace_back(Path(source->name).lexically_proximate(folder),
                                             source->text);
   }
@@ -116,6 +132,9 @@ std::string difference(const Outcome& earlier, const Outcome& now) {
       std::back_inserter(changed));
   std::ranges::move(changes(earlier.provenance.plugins, now.provenance.plugins, "the plugin "),
                     std::back_inserter(changed));
+  std::ranges::move(
+      changes(earlier.provenance.included, now.provenance.included, "the included file "),
+      std::back_inserter(changed));
   if (!changed.empty()) return joined(changed) + (changed.size() == 1 ? " differs" : " differ");
   const auto kind = [](const Outcome& outcome) { return outcome.device.substr(0, 3); };
   if (kind(earlier) != kind(now)) {

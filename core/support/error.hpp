@@ -35,6 +35,12 @@ class Error : public std::runtime_error {
         status_(status),
         cause_(std::move(cause)) {}
 
+  /// The same error, with a note on a line of its own after it.
+  Error(const Error& error, const Position& position, std::string_view note)
+      : std::runtime_error(error.what() + ("\n" + diagnostic(position, "note", note))),
+        status_(error.status_),
+        cause_(error.cause_) {}
+
   ExitStatus status() const { return status_; }
   const std::string& cause() const { return cause_; }
 

@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t largest_file = 16 << 20;
 constexpr std::uint64_t most_replicates = 4096;
+constexpr std::size_t most_included = 100;
 
 constexpr auto keys = std::to_array<ExperimentKey>({
     {"title", "Text that names the experiment."},
@@ -24,10 +25,11 @@ constexpr auto keys = std::to_array<ExperimentKey>({
     {"stop", "When to stop before the samples run out."},
     {"invalid", "Whether invalid samples make the run fail."},
     {"plugins", "C++ headers, relative to this file."},
-    {"data", "Names with formulas that are computed once."},
+    {"include", "Files whose data and model are added to this one's, relative to this file."},
+    {"data", "Names with formulas that are computed once, and functions."},
     {"inputs", "Names with one draw each."},
     {"correlations", "A list of [a, b, rho] over scalar inputs."},
-    {"model", "Names with formulas that are computed for each sample."},
+    {"model", "Names with formulas that are computed for each sample, loops and functions."},
     {"outputs", "Names with one reducer each."},
 });
 
@@ -38,22 +40,9 @@ std::vector<std::string> top_keys() {
 }
 constexpr std::array sections{"data", "inputs", "model"};
 
-Formula formula_of(const Tree& tree, std::string_view what, bool in_list = false) {
-  if (tree.kind == Tree::Kind::list) {
-    Formula vector{.kind = Formula::Kind::vector, .position = tree.position};
-    for (const Tree& item : tree.items) vector.parts.push_back(formula_of(item, what, true));
-    return vector;
-  }
-  if (tree.kind == Tree::Kind::mapping) {
-    fail(tree.position,
-         "{} must be a formula, but YAML reads this as a mapping; check the "
-         "indentation, or quote the whole value",
-         what);
-  }
-  if (in_list && tree.quoted) {
-    return {.kind = Formula::Kind::text, .position = tree.position, .text = tree.text};
-  }
-  return parse_formula(tree.scalar(what), tree.position);
+/// The keys that came after the first release are not reserved, so that older files keep working.
+bool is_reserved(const std::string& name) {
+  return name != "include" && std::ranges::count(keys, name, &ExperimentKey::name) > 0;
 }
 
 std::vector<Entry> entries_of(const Tree& root, const std::string& section) {
@@ -61,17 +50,20 @@ std::vector<Entry> entries_of(const Tree& root, const std::string& section) {
   const Tree* const tree = root.find(section);
   if (tree == nullptr) return entries;
   tree->require_mapping(section);
-  const std::vector<std::string> reserved = top_keys();
   for (std::size_t i = 0; i < tree->keys.size(); ++i) {
     const Tree& key = tree->keys[i];
-    if (section != "outputs" && std::ranges::count(reserved, key.text) > 0) {
+    if (section != "outputs" && is_reserved(key.text)) {
       fail(key.position,
            "'{}' is a key of the experiment, so it cannot be a name in {}; rename "
            "it, or check the indentation",
            key.text, section);
     }
+    if (section == "data" || section == "model") {
+      entries.push_back(entry_of(key, tree->items[i]));
+      continue;
+    }
     check_name(key.text, key.position, section != "outputs");
-    entries.push_back({{key.text, key.position}, formula_of(tree->items[i], key.text)});
+    entries.push_back({{key.text, key.position}, {}, formula_of(tree->items[i], key.text)});
   }
   return entries;
 }
@@ -141,21 +133,66 @@ std::vector<Correlation> correlations_of(const Tree& tree) {
   return correlations;
 }
 
-/// The place in the tree that `--set name=...` replaces.
-Tree& place_of(Tree& root, const std::string& name, const Position& position) {
-  std::vector<std::string> known = top_keys();
-  if (std::ranges::count(known, name) > 0) return root.entry(name, position);
-  for (const std::string key : {"stop", "data", "inputs", "model", "outputs"}) {
-    if (!name.starts_with(key + ".")) continue;
-    Tree& mapping = root.entry(key, position);
-    mapping.require_mapping(key);
-    return mapping.entry(name.substr(key.size() + 1), position);
+/// Adds the entries of the files that `root` includes to its own, each file once. `chain` holds the
+/// files that are being read, the last of which is that of `root`.
+void add_included(Tree& root, Experiment& experiment, std::vector<Path> chain) {
+  std::map<std::string, std::size_t> added;
+  for (const Named& name : names_of(root.find("include"), "include")) {
+    const Path path = experiment.resolve(name.name, name.position).lexically_normal();
+    const auto is_same = [&](const Path& other) {
+      std::error_code unknown;
+      return std::filesystem::equivalent(path, other, unknown);
+    };
+    if (std::ranges::any_of(chain, is_same))
+      fail(name.position, "'{}' would include itself, which is a circle", printable(name.name));
+    if (std::ranges::any_of(experiment.included, is_same, &Source::name)) continue;
+    if (experiment.included.size() == most_included)
+      fail(name.position, "an experiment may include {} files at most", most_included);
+    Tree other = read_yaml(experiment.included.emplace_back(std::make_shared<const Source>(
+        Source{path, decoded_text(read_file(path, largest_file, name.position), path)})));
+    other.allow_keys("an included file", top_keys());
+    chain.push_back(path);
+    add_included(other, experiment, chain);
+    chain.pop_back();
+    for (const std::string section : {"data", "model"}) {
+      const Tree* const from = other.find(section);
+      if (from == nullptr) continue;
+      from->require_mapping(section);
+      Tree& to = root.entry(section, from->position);
+      to.require_mapping(section);
+      to.kind = Tree::Kind::mapping;
+      const auto at = static_cast<std::ptrdiff_t>(
+          std::exchange(added[section], added[section] + from->keys.size()));
+      to.keys.insert(to.keys.begin() + at, from->keys.begin(), from->keys.end());
+      to.items.insert(to.items.begin() + at, from->items.begin(), from->items.end());
+    }
   }
+}
+
+/// The entry of data, inputs or model with this name.
+Tree* find_entry(Tree& root, const std::string& name) {
   for (const char* const section : sections) {
     Tree* const entries = root.find(section);
-    if (entries == nullptr) continue;
-    if (Tree* const found = entries->find(name)) return *found;
-    for (const Tree& key : entries->keys) known.push_back(key.text);
+    if (Tree* const found = entries != nullptr ? entries->find(name) : nullptr) return found;
+  }
+  return nullptr;
+}
+
+/// The place in the tree that `--set name=...` replaces. Dots lead into mappings.
+Tree& place_of(Tree& root, const std::string& name, const Position& position) {
+  if (Tree* const found = is_reserved(name) ? nullptr : find_entry(root, name)) return *found;
+  std::vector<std::string> known = top_keys();
+  if (std::ranges::count(known, name) > 0) return root.entry(name, position);
+  const std::size_t dot = name.rfind('.', name.find_first_of("(["));
+  if (dot != std::string::npos) {
+    Tree& mapping = place_of(root, name.substr(0, dot), position);
+    mapping.require_mapping(name.substr(0, dot));
+    return mapping.entry(name.substr(dot + 1), position);
+  }
+  for (const char* const section : sections) {
+    const Tree* const entries = root.find(section);
+    for (std::size_t k = 0; entries != nullptr && k < entries->keys.size(); ++k)
+      known.push_back(entries->keys[k].text);
   }
   fail(position, "there is no key, and no entry of data, inputs or model, named '{}'{}",
        printable(name), suggestion(name, known));
@@ -166,15 +203,17 @@ void apply_override(Tree& root, const std::string& text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos) fail({source, 0}, "--set takes NAME=FORMULA");
   const std::string name(trimmed(text.substr(0, equals)));
+  const std::string_view value = trimmed(std::string_view(text).substr(equals + 1));
   Tree& place = place_of(root, name, {source, 0});
+  if (&place == root.find("include"))
+    fail({source, 0}, "--set cannot change include; set the entries that it brings instead");
   constexpr std::array structured{"stop", "stop.outputs", "plugins", "correlations",
                                   "data", "inputs",       "model",   "outputs"};
-  if (std::ranges::count(structured, name) > 0) {
+  if (std::ranges::count(structured, name) > 0 || (value.starts_with('{') && name != "title")) {
     place = read_yaml(source, equals + 1);
   } else {
-    place = {.kind = Tree::Kind::scalar,
-             .position = {source, equals + 1},
-             .text = std::string(trimmed(text.substr(equals + 1)))};
+    place = {
+        .kind = Tree::Kind::scalar, .position = {source, equals + 1}, .text = std::string(value)};
   }
 }
 
@@ -183,7 +222,8 @@ void check_names_differ(const Experiment& experiment) {
   const std::array lists{&experiment.data, &experiment.inputs, &experiment.model};
   for (std::size_t k = 0; k < lists.size(); ++k) {
     for (const Entry& entry : *lists[k]) {
-      const auto [earlier, added] = section_of.emplace(entry.name, sections[k]);
+      const auto [earlier, added] =
+          section_of.emplace(entry.is_function() ? called(entry.name) : entry.name, sections[k]);
       if (!added) fail(entry.position, "'{}' is already a name in {}", entry.name, earlier->second);
     }
   }
@@ -220,6 +260,7 @@ Experiment parse_experiment(std::string text, const Path& file,
                         .title = file.stem()};
   Tree root = read_yaml(experiment.source);
   root.allow_keys("the experiment", top_keys());
+  add_included(root, experiment, {file});
   for (const std::string& one : overrides) apply_override(root, one);
 
   if (const Tree* const tree = root.find("title"))
@@ -248,11 +289,6 @@ Experiment parse_experiment(std::string text, const Path& file,
   experiment.outputs = entries_of(root, "outputs");
   if (const Tree* const tree = root.find("correlations")) {
     experiment.correlations = correlations_of(*tree);
-  }
-  if (experiment.inputs.empty()) {
-    fail(root.position,
-         "the experiment has no inputs; say what is random, as in\n"
-         "      inputs:\n        x: uniform(0, 1)");
   }
   check_names_differ(experiment);
   return experiment;

@@ -1,6 +1,7 @@
 // An experiment file with its overrides applied, its keys checked and its formulas parsed.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -8,18 +9,9 @@
 #include <vector>
 
 #include "core/support/files.hpp"
-#include "core/syntax/syntax.hpp"
+#include "core/syntax/entry.hpp"
 
 namespace tombola {
-
-struct Named {
-  std::string name;
-  Position position;
-};
-
-struct Entry : Named {
-  Formula formula;
-};
 
 struct StopRule {
   Position position;
@@ -53,14 +45,19 @@ struct Experiment {
   std::optional<StopRule> stop;
   bool skip_invalid = false;
   std::vector<Named> plugins;
+  /// The files that `include` names. Their entries come first in data and model.
+  std::vector<std::shared_ptr<const Source>> included;
   std::vector<Entry> data;
   std::vector<Entry> inputs;
   std::vector<Correlation> correlations;
   std::vector<Entry> model;
   std::vector<Entry> outputs;
 
-  /// A path written in the file, which is relative to it.
-  Path resolve(const std::string& path) const { return file.parent_path() / path; }
+  /// A path is relative to the file in which it is written.
+  Path resolve(const std::string& path, const Position& written) const {
+    const bool is_included = std::ranges::count(included, written.source) > 0;
+    return (is_included ? Path(written.source->name) : file).parent_path() / path;
+  }
 };
 
 struct ExperimentKey {

@@ -316,18 +316,26 @@ std::uint64_t next_formula_serial() {
   return ++made;
 }
 
+std::optional<std::size_t> bound_argument(const Formula& call) {
+  if (call.is_call("each")) return 2;
+  return call.is_call("root") || call.is_call("integral") ? std::optional<std::size_t>(1)
+                                                          : std::nullopt;
+}
+
 void collect_names(const Formula& formula, std::set<std::string>& names,
                    const TakesWord& takes_word) {
   if (formula.kind == Formula::Kind::name) names.insert(formula.text);
-  if (formula.is_call("each") && formula.parts.size() == 3) {
-    std::set<std::string> inside;
-    collect_names(formula.parts[2], inside, takes_word);
-    inside.erase(formula.parts[0].text);
-    names.merge(inside);
-    collect_names(formula.parts[1], names, takes_word);
+  const bool may_take_words = takes_word && formula.kind == Formula::Kind::call;
+  if (const std::optional<std::size_t> body = bound_argument(formula);
+      body && !formula.parts.empty() && (!takes_word || takes_word(formula, 0))) {
+    for (std::size_t place = 1; place < formula.parts.size(); ++place) {
+      std::set<std::string> read;
+      collect_names(formula.parts[place], read, takes_word);
+      if (place == *body) read.erase(formula.parts[0].text);
+      names.merge(read);
+    }
     return;
   }
-  const bool may_take_words = takes_word && formula.kind == Formula::Kind::call;
   for (std::size_t place = 0; place < formula.parts.size(); ++place) {
     if (!may_take_words || !takes_word(formula, place))
       collect_names(formula.parts[place], names, takes_word);

@@ -65,7 +65,10 @@ std::optional<std::uint64_t> exact_whole(const Formula& formula);
 /// Whether a call's argument at this place is a word, as in missing=drop, and so names nothing.
 using TakesWord = std::function<bool(const Formula& call, std::size_t place)>;
 
-/// Adds the names that the formula reads, apart from the counters that `each` binds.
+/// For each, root and integral: the argument in which their first argument is a name of their own.
+std::optional<std::size_t> bound_argument(const Formula& call);
+
+/// Adds the names that the formula reads, apart from those. Their first argument counts as a word.
 void collect_names(const Formula& formula, std::set<std::string>& names,
                    const TakesWord& takes_word = {});
 

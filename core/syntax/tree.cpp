@@ -206,7 +206,11 @@ class Builder : public YAML::EventHandler {
       fail(tree.position, "YAML misreads this line; {}", quoting_advice(tree.position));
     }
     if (tree.text == "<<") fail(tree.position, "merge keys (<<) are not supported");
-    if (!open_.back().keys.insert(tree.text).second) {
+    // The lines of a loop's repeat run in order, so a name may be set more than once.
+    const std::vector<Tree>* const around =
+        open_.size() > 2 ? &open_[open_.size() - 2].tree.keys : nullptr;
+    const bool is_repeat = around != nullptr && !around->empty() && around->back().text == "repeat";
+    if (!open_.back().keys.insert(tree.text).second && !is_repeat) {
       fail(tree.position, "duplicate key '{}'", printable(tree.text));
     }
     parent.keys.push_back(std::move(tree));

@@ -70,6 +70,21 @@ std::string reference_page(const std::vector<ManualEntry>& manual) {
 std::string experiment_schema(const std::vector<ManualEntry>& manual) {
   const Json number{{"type", {"number", "string"}}};
   const Json formula{{"type", {"string", "number", "boolean", "array"}}};
+  // A mapping is a loop, a differential equation, or a function's body, whose names are free.
+  const Json lines{{"type", "object"}, {"minProperties", 1}};
+  const auto block = [&](const std::string& key, const std::vector<std::string>& settings) {
+    Json properties{{"start", lines}, {key, lines}};
+    for (const std::string& setting : settings) properties[setting] = formula;
+    return Json{{"type", "object"},
+                {"required", {"start", key}},
+                {"properties", properties},
+                {"additionalProperties", false}};
+  };
+  const Json definition{{"anyOf",
+                         {formula,
+                          block("repeat", {"while", "until", "steps", "limit"}),
+                          block("rates", {"times", "tolerance"}),
+                          {{"type", "object"}, {"required", {"return"}}}}}};
   const Json texts{{"type", {"array", "string", "null"}}, {"items", {{"type", "string"}}}};
   const Json triple{{"type", "array"}, {"minItems", 3}, {"maxItems", 3}};
   const Json stop_rules{
@@ -85,10 +100,11 @@ std::string experiment_schema(const std::vector<ManualEntry>& manual) {
        {{"type", {"object", "null"}}, {"properties", stop_rules}, {"additionalProperties", false}}},
       {"invalid", {{"enum", {"fail", "skip"}}}},
       {"plugins", texts},
-      {"data", names_of(formula)},
+      {"include", texts},
+      {"data", names_of(definition)},
       {"inputs", names_of(call_schema(manual, "input", false))},
       {"correlations", {{"type", {"array", "null"}}, {"items", triple}}},
-      {"model", names_of(formula)},
+      {"model", names_of(definition)},
       {"outputs", names_of(call_schema(manual, "output", true))}};
   Json properties;
   for (const auto& [name, about] : experiment_keys()) {
@@ -101,7 +117,6 @@ std::string experiment_schema(const std::vector<ManualEntry>& manual) {
   const Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"},
                     {"title", "A tombola experiment"},
                     {"type", "object"},
-                    {"required", {"inputs"}},
                     {"additionalProperties", false},
                     {"properties", properties},
                     {"if", {{"required", {"plugins"}}}},

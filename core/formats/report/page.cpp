@@ -154,6 +154,8 @@ std::string provenance_part(std::span<const Outcome> outcomes) {
     facts.rows.push_back({table.file, rows_text(table)});
   std::string text =
       listing(command_of(outcomes)) + html_table(facts) + listing(first.provenance.yaml);
+  for (const auto& [name, source] : first.provenance.included)
+    text += folded(name, listing(source));
   for (const auto& [name, source] : first.provenance.plugins) text += folded(name, listing(source));
   return section("To repeat it", text);
 }

@@ -30,7 +30,9 @@ ObservedInputs inputs_of(const Plan& plan, NodeId x) {
     if (inputs.too_large || (!listed && !in_order)) {
       const auto owns = [&](const Variable& input) { return input.source == id; };
       const auto input = std::ranges::find_if(plan.variables, owns);
-      inputs.unobserved = input != plan.variables.end() ? input->name : node.function->name;
+      inputs.unobserved = input != plan.variables.end()
+                              ? input->name
+                              : (node.op == Op::call ? node.function->name : "a draw in a loop");
     }
     if (inputs.too_large) break;
     Value value{node.shape, listed ? setup->observed : std::vector<double>(node.shape.size())};

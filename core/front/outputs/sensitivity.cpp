@@ -46,8 +46,8 @@ Factors factors_of(const Request& request, NodeId y) {
   }
   if (!sources.empty() || factors.inputs.empty()) {
     fail(position,
-         "Sobol indices need all that is random to be independent inputs, and a function's own "
-         "random numbers are not");
+         "Sobol indices need all that is random to be independent inputs, and the draws of a loop "
+         "or a function are not; draw a vector in inputs, and read it as x[step]");
   }
   return factors;
 }

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import problems
 from measure import CONFIGS, EXPERIMENTS, Bench, Row, agree, agree_as_shares, rate
-from scipy import special, stats
+from scipy import integrate, special, stats
 
 BOREHOLE_LOW = [0.05, 100, 63070, 990, 63.1, 700, 1120, 9855]
 BOREHOLE_HIGH = [0.15, 50000, 115600, 1110, 116, 820, 1680, 12045]
@@ -200,6 +200,23 @@ def portfolios(bench: Bench) -> Iterator[Row]:
     yield Row("portfolios", rate(ours), "numpy", ours["samples"] / seconds)
 
 
+def equation(bench: Bench) -> Iterator[Row]:
+    contacts = 0.3 + (np.arange(64) + 0.5) / 640
+
+    def spared(contact: float) -> float:
+        def rates(_: float, y: Any) -> list[float]:
+            caught = contact * y[0] * y[1] / 1000
+            return [-caught, caught - y[1] / 7]
+
+        solution = integrate.solve_ivp(rates, (0, 100), [990, 10], rtol=1e-8, atol=1e-12)
+        return float(solution.y[0, -1])
+
+    seconds, mean = bench.timed(lambda: float(np.mean([spared(c) for c in contacts])))
+    ours = bench.run(EXPERIMENTS.parent / "everyday" / "sir.yaml", samples=2**17, sampler="sobol")
+    agree("equation", ours["outputs"]["y"]["value"], mean, 0.01)
+    yield Row("differential equation", rate(ours), "scipy's solve_ivp", len(contacts) / seconds)
+
+
 def threads(bench: Bench) -> Iterator[Row]:
     listing = subprocess.run(["lscpu", "-p=core"], check=True, capture_output=True, text=True)
     cores = len({line for line in listing.stdout.splitlines() if not line.startswith("#")})
@@ -256,6 +273,7 @@ JOBS = [
     max_t,
     mendel,
     portfolios,
+    equation,
     threads,
     start_up,
     memory,

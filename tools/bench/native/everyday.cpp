@@ -8,6 +8,7 @@
 #include <numbers>
 #include <string>
 
+#include "everyday_loops.hpp"
 #include "everyday_statistics.hpp"
 #include "plain.hpp"
 
@@ -232,25 +233,34 @@ struct Tolerance {
 inline void run(const std::string& name, u64 samples) {
   const std::map<std::string, Result (*)(u64)> jobs = {
       {"ab-test", fold<AbTest>},
+      {"autocallable", fold<Autocallable>},
       {"barrier", fold<Barrier>},
       {"bootstrap-mean", fold<BootstrapMean>},
       {"bootstrap-median", fold<BootstrapMedian>},
       {"bridge", fold<Bridge>},
+      {"claims", fold<Claims>},
+      {"crack", fold<Crack>},
       {"credit", fold<Credit>},
       {"dice", fold<Dice>},
       {"flood", fold<Flood>},
       {"genotypes", fold<Genotypes>},
+      {"gillespie", fold<Gillespie>},
       {"heston", fold<Heston>},
       {"hierarchy", fold<Hierarchy>},
       {"insurance", fold<Insurance>},
       {"inventory", fold<Inventory>},
       {"kruskal", fold<Kruskal>},
       {"mantel", fold<Mantel>},
+      {"metropolis", fold<Metropolis>},
       {"pi", fold<Pi>},
       {"poker", fold<Poker>},
       {"pumps", fold<Pumps>},
       {"queue", fold<Queue>},
+      {"ruin", fold<Ruin>},
       {"schedule", fold<Schedule>},
+      {"servers", fold<Servers>},
+      {"sir", fold<Sir>},
+      {"slab", fold<Slab>},
       {"spearman", fold<Spearman>},
       {"t-power", fold<TPower>},
       {"tolerance", fold<Tolerance>},

@@ -31,7 +31,10 @@ ManualEntry manual_entry(const Plugin& plugin) {
         parameter.about + (parameter.choices.empty() ? "" : ": " + joined(parameter.choices)));
   }
   if (plugin.kind != Plugin::Kind::input) return entry;
-  if (plugin.from == Plugin::From::coordinate) {
+  if (plugin.is_scalar_input()) {
+    if (!plugin.moments.empty())
+      entry.parameters.emplace_back("mean, sd, cv",
+                                    "in place of those, mean with sd or with cv, which is sd/mean");
     entry.parameters.emplace_back("size", "how many independent draws, for a vector");
     if (plugin.can_truncate())
       entry.parameters.emplace_back("min, max", "bounds to truncate it to");

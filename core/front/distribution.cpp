@@ -1,6 +1,7 @@
 #include "core/front/distribution.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/support/text.hpp"
@@ -15,8 +16,26 @@ constexpr i64 most_tables_beside_draw = 32;
 
 std::vector<std::string> added_parameters(const Plugin& plugin) {
   if (plugin.can_truncate()) return {"size", "min", "max"};
-  return {"size"};
+  if (plugin.is_scalar_input()) return {"size"};
+  return {};
 }
+
+struct DistributionFunction {
+  std::string_view name;
+  NodeId (Distribution::*compute)(NodeId);
+  /// Whether it takes a probability and gives a value of the distribution.
+  bool is_inverse = false;
+  bool exponentiates = false;
+};
+
+constexpr std::array<DistributionFunction, 6> distribution_functions{{
+    {.name = "cdf", .compute = &Distribution::cdf},
+    {.name = "sf", .compute = &Distribution::survival},
+    {.name = "icdf", .compute = &Distribution::drawn, .is_inverse = true},
+    {.name = "isf", .compute = &Distribution::upper_quantile, .is_inverse = true},
+    {.name = "logpdf", .compute = &Distribution::log_density},
+    {.name = "pdf", .compute = &Distribution::log_density, .exponentiates = true},
+}};
 
 }  // namespace
 
@@ -24,6 +43,8 @@ Distribution::Distribution(Planning& planning, const Plugin& plugin, const Formu
     : planning_(&planning),
       call_(planning, plugin, call, added_parameters(plugin)),
       shape_(planning.graph()[call_.spread().node].shape) {
+  if (!plugin.is_scalar_input() && shape_.rank != 1)
+    fail(call.position, "{} takes a vector, not {}", plugin.name, shape_.described());
   if (plugin.can_truncate()) truncate();
   if (const Formula* const size = call_.arguments().find("size")) {
     if (!planning.graph()[planning.lowering->array(*size).node].constant()) {
@@ -65,6 +86,8 @@ void Distribution::truncate() {
   const NodeId below_high = greatest != nullptr ? plain("cdf", t.high) : graph.literal(1);
   const NodeId above_low = least != nullptr ? plain("survival", t.low) : graph.literal(1);
   const NodeId above_high = greatest != nullptr ? plain("survival", t.high) : graph.literal(0);
+  t.below_high = below_high;
+  t.above_high = above_high;
   t.upper = graph.map(Fn::less, {graph.literal(0.5), below_low});
   t.outside = graph.map(Fn::where, {t.upper, above_high, below_low});
   t.mass =
@@ -126,11 +149,10 @@ NodeId Distribution::plain(const std::string& name, NodeId x) {
   Graph& graph = planning_->graph();
   const Plugin& plugin = call_.plugin();
   if (const std::string* const text = plugin.formula(name)) {
-    return call_.formula(*text, {{name == "quantile" ? "u"
-                                  : name == "cdf"    ? "x"
-                                                     : "drawn",
-                                  {x}}})
-        .node;
+    const char* const variable = name.ends_with("quantile") ? "u"
+                                 : name == "logprob"        ? "drawn"
+                                                            : "x";
+    return call_.formula(*text, {{variable, {x}}}).node;
   }
   if (name == "survival" && !plugin.has(name))
     return graph.map(Fn::subtract, {graph.literal(1), plain("cdf", x)});
@@ -146,9 +168,11 @@ NodeId Distribution::log_tail(NodeId x, NodeId upper) {
 std::optional<NodeId> Distribution::tabled(NodeId u, bool upper, i64 most) {
   const Plugin& plugin = call_.plugin();
   const auto is_in_cpp = [&](const std::string& name) { return plugin.formula(name) == nullptr; };
+  // A table of steps serves one distribution, and is read from below.
+  const bool discrete = plugin.has_trait("discrete");
   const bool may_be = plugin.has("tabled_if") && is_in_cpp("quantile") &&
-                      is_in_cpp(plugin.has_trait("discrete") ? "cdf" : "upper_quantile");
-  return may_be ? call_.tabled_quantile(u, upper, most) : std::nullopt;
+                      (discrete ? is_in_cpp("cdf") && !upper : is_in_cpp("upper_quantile"));
+  return may_be ? call_.tabled_quantile(u, upper, discrete ? 1 : most) : std::nullopt;
 }
 
 NodeId Distribution::quantile(NodeId u, bool upper) {
@@ -168,8 +192,7 @@ NodeId Distribution::drawn(NodeId u) {
   const Graph::DoublePrecision in_double(graph);
   if (!truncation_) return call_.checked(quantile(u, false));
   const Truncation& t = *truncation_;
-  const NodeId share =
-      graph.map(Fn::where, {t.upper, graph.map(Fn::subtract, {graph.literal(1), u}), u});
+  const NodeId share = flipped(t.upper, u);
   const NodeId tail = graph.map(
       Fn::minimum, {graph.map(Fn::add, {t.outside, graph.map(Fn::multiply, {share, t.mass})}),
                     graph.literal(largest_below_one)});
@@ -182,14 +205,51 @@ NodeId Distribution::drawn(NodeId u) {
                                            quantile(tail, false), graph.literal(0));
     x = graph.branch(t.upper, quantile(tail, true), from_below);
   }
-  if (t.far) {
-    const NodeId inside = graph.map(Fn::subtract, {graph.literal(1), t.outer_share});
-    const NodeId of_tail =
-        graph.map(Fn::add, {t.outer_share, graph.map(Fn::multiply, {share, inside})});
-    const NodeId logarithm = graph.map(Fn::add, {t.log_inner, graph.map(Fn::log, {of_tail})});
-    x = graph.branch(*t.far, call_.invoke("from_log_tail", {logarithm, t.upper}), x);
-  }
+  if (t.far) x = graph.branch(*t.far, far_point(share), x);
   return call_.checked(graph.map(Fn::clip, {x, t.low, t.high}));
+}
+
+NodeId Distribution::upper_quantile(NodeId u) {
+  Graph& graph = planning_->graph();
+  const Graph::DoublePrecision in_double(graph);
+  if (!truncation_) return call_.checked(quantile(u, true));
+  // The point is found from whichever tail of the whole distribution is the smaller there.
+  const Truncation& t = *truncation_;
+  const NodeId part = graph.map(Fn::multiply, {u, t.mass});
+  const NodeId above = graph.map(Fn::add, {t.above_high, part});
+  const NodeId below =
+      graph.map(Fn::maximum, {graph.map(Fn::subtract, {t.below_high, part}), graph.literal(0)});
+  const NodeId is_upper = graph.map(Fn::less, {above, graph.literal(0.5)});
+  const NodeId from_below = graph.branch(graph.map(Fn::logical_not, {is_upper}),
+                                         quantile(below, false), graph.literal(0));
+  NodeId x = graph.branch(is_upper, quantile(above, true), from_below);
+  if (t.far)
+    x = graph.branch(*t.far, far_point(flipped(graph.map(Fn::logical_not, {t.upper}), u)), x);
+  return call_.checked(graph.map(Fn::clip, {x, t.low, t.high}));
+}
+
+NodeId Distribution::flipped(NodeId flip, NodeId p) const {
+  Graph& graph = planning_->graph();
+  return graph.map(Fn::where, {flip, graph.map(Fn::subtract, {graph.literal(1), p}), p});
+}
+
+NodeId Distribution::far_point(NodeId share) {
+  Graph& graph = planning_->graph();
+  const Truncation& t = *truncation_;
+  const NodeId inside = graph.map(Fn::subtract, {graph.literal(1), t.outer_share});
+  const NodeId of_tail =
+      graph.map(Fn::add, {t.outer_share, graph.map(Fn::multiply, {share, inside})});
+  const NodeId logarithm = graph.map(Fn::add, {t.log_inner, graph.map(Fn::log, {of_tail})});
+  return call_.invoke("from_log_tail", {logarithm, t.upper});
+}
+
+NodeId Distribution::far_share(NodeId x) {
+  Graph& graph = planning_->graph();
+  const Truncation& t = *truncation_;
+  const NodeId of_tail =
+      graph.map(Fn::exp, {graph.map(Fn::subtract, {log_tail(x, t.upper), t.log_inner})});
+  return graph.map(Fn::divide, {graph.map(Fn::subtract, {of_tail, t.outer_share}),
+                                graph.map(Fn::subtract, {graph.literal(1), t.outer_share})});
 }
 
 Term Distribution::value(NodeId drawn) const {
@@ -211,17 +271,68 @@ NodeId Distribution::cdf(NodeId x) {
   const NodeId tail =
       graph.map(Fn::where, {t.upper, plain("survival", inside), plain("cdf", inside)});
   NodeId share = graph.map(Fn::divide, {graph.map(Fn::subtract, {tail, t.outside}), t.mass});
-  if (t.far) {
-    const NodeId of_tail =
-        graph.map(Fn::exp, {graph.map(Fn::subtract, {log_tail(inside, t.upper), t.log_inner})});
-    share = graph.branch(
-        *t.far,
-        graph.map(Fn::divide, {graph.map(Fn::subtract, {of_tail, t.outer_share}),
-                               graph.map(Fn::subtract, {graph.literal(1), t.outer_share})}),
-        share);
+  if (t.far) share = graph.branch(*t.far, far_share(inside), share);
+  return call_.checked(flipped(t.upper, share));
+}
+
+NodeId Distribution::survival(NodeId x) {
+  Graph& graph = planning_->graph();
+  const Graph::DoublePrecision in_double(graph);
+  const Plugin& plugin = call_.plugin();
+  if (!plugin.has("cdf") && !plugin.has("survival"))
+    fail(call_.position(), "{} has no cdf", plugin.name);
+  if (!truncation_) return call_.checked(plain("survival", x));
+  const Truncation& t = *truncation_;
+  const NodeId inside = graph.map(Fn::clip, {x, t.low, t.high});
+  const NodeId above = plain("survival", inside);
+  const NodeId part = graph.branch(graph.map(Fn::less, {graph.literal(0.5), above}),
+                                   graph.map(Fn::subtract, {t.below_high, plain("cdf", inside)}),
+                                   graph.map(Fn::subtract, {above, t.above_high}));
+  NodeId share = graph.map(Fn::divide, {part, t.mass});
+  if (t.far)
+    share = graph.branch(*t.far, flipped(graph.map(Fn::logical_not, {t.upper}), far_share(inside)),
+                         share);
+  return call_.checked(graph.map(Fn::clip, {share, graph.literal(0), graph.literal(1)}));
+}
+
+NodeId Distribution::log_mass(NodeId x) {
+  Graph& graph = planning_->graph();
+  const Plugin& plugin = call_.plugin();
+  // A plugin's logprob is asked only about whole numbers in its support.
+  NodeId nearest = graph.map(Fn::floor, {x});
+  if (plugin.formula("low") != nullptr) {
+    nearest = graph.map(Fn::clip, {nearest, call_.formula(*plugin.formula("low")).node,
+                                   call_.formula(*plugin.formula("high")).node});
   }
-  return call_.checked(
-      graph.map(Fn::where, {t.upper, graph.map(Fn::subtract, {graph.literal(1), share}), share}));
+  return graph.map(Fn::where, {graph.map(Fn::equal, {x, nearest}), plain("logprob", nearest),
+                               graph.literal(-HUGE_VAL)});
+}
+
+NodeId Distribution::log_density(NodeId x) {
+  Graph& graph = planning_->graph();
+  const Graph::DoublePrecision in_double(graph);
+  const Plugin& plugin = call_.plugin();
+  const std::string needed =
+      plugin.has_trait("discrete") && !plugin.has("logpdf") ? "logprob" : "logpdf";
+  if (!plugin.has(needed))
+    fail(call_.position(), "{} has no density; its plugin needs {} for that", plugin.name, needed);
+  const auto only_where = [&](NodeId condition, NodeId logarithm) {
+    return graph.map(Fn::where, {condition, logarithm, graph.literal(-HUGE_VAL)});
+  };
+  const NodeId whole =
+      only_where(graph.map(Fn::less, {graph.map(Fn::abs, {x}), graph.literal(HUGE_VAL)}),
+                 needed == "logprob" ? log_mass(x) : plain("logpdf", x));
+  if (!truncation_) return call_.checked(whole);
+  const Truncation& t = *truncation_;
+  NodeId log_total = graph.map(Fn::log, {t.mass});
+  if (t.far) {
+    const NodeId inside = graph.map(Fn::subtract, {graph.literal(1), t.outer_share});
+    log_total = graph.map(
+        Fn::where,
+        {*t.far, graph.map(Fn::add, {t.log_inner, graph.map(Fn::log, {inside})}), log_total});
+  }
+  const NodeId is_inside = graph.map(Fn::equal, {x, graph.map(Fn::clip, {x, t.low, t.high})});
+  return call_.checked(graph.map(Fn::subtract, {only_where(is_inside, whole), log_total}));
 }
 
 std::optional<NodeId> Distribution::log_probability(NodeId drawn) {
@@ -240,15 +351,20 @@ std::optional<std::pair<NodeId, NodeId>> Distribution::support() const {
   return std::pair(graph.broadcast(low, shape_), graph.broadcast(high, shape_));
 }
 
+bool calls_distribution_function(const Formula& call) {
+  return std::ranges::count(distribution_functions, call.text, &DistributionFunction::name) > 0;
+}
+
 Term call_distribution_function(Planning& planning, const Formula& call) {
   Graph& graph = planning.graph();
-  const bool inverse = call.is_call("icdf");
+  const DistributionFunction& function =
+      *std::ranges::find(distribution_functions, call.text, &DistributionFunction::name);
+  const bool inverse = function.is_inverse;
   const Arguments arguments(call, inverse ? "D, u" : "D, x");
   const Formula& named = arguments["D"];
   const Plugin* const plugin =
       named.kind == Formula::Kind::call ? planning.plan->registry->find(named.text) : nullptr;
-  if (plugin == nullptr || plugin->kind != Plugin::Kind::input ||
-      plugin->from != Plugin::From::coordinate) {
+  if (plugin == nullptr || !plugin->is_scalar_input()) {
     fail(named.position, "{} takes a scalar distribution first, as in {}(normal(0, 1), 0.9){}",
          call.text, call.text,
          plugin == nullptr
@@ -264,8 +380,12 @@ Term call_distribution_function(Planning& planning, const Formula& call) {
   const Term spread = planning.lowering->apply(item_function(Fn::add),
                                                {distribution.call().spread(), x}, call.position);
   const NodeId unit = graph.map(Fn::clip, {x.node, graph.literal(0), graph.literal(1)});
-  Term result =
-      inverse ? distribution.value(distribution.drawn(unit)) : Term{distribution.cdf(x.node)};
+  Term result{(distribution.*function.compute)(inverse ? unit : x.node)};
+  if (inverse) result = distribution.value(result.node);
+  if (function.exponentiates) {
+    const Graph::DoublePrecision in_double(graph);
+    result.node = graph.map(Fn::exp, {result.node});
+  }
   // The steps of a count keep all their digits, so that icdf can find them again.
   if (!inverse && !plugin->has_trait("discrete")) result.node = graph.narrow(result.node);
   // Outside its domain, or for NaN, the result is NaN whatever the plugin makes of it.

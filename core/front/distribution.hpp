@@ -22,6 +22,11 @@ class Distribution {
   /// What users see for it.
   Term value(NodeId drawn) const;
   NodeId cdf(NodeId x);
+  /// The probability above `x`, and its inverse. Both keep their digits where it is small.
+  NodeId survival(NodeId x);
+  NodeId upper_quantile(NodeId u);
+  /// For a discrete distribution, the logarithm of the mass at `x`.
+  NodeId log_density(NodeId x);
   /// Of each item drawn, if the plugin gives it.
   std::optional<NodeId> log_probability(NodeId drawn);
   /// The least and the greatest that can be drawn, if there are finitely many and they are known.
@@ -34,7 +39,14 @@ class Distribution {
   NodeId quantile(NodeId u, bool upper);
   std::optional<NodeId> tabled(NodeId u, bool upper, i64 most);
   NodeId log_tail(NodeId x, NodeId upper);
+  NodeId log_mass(NodeId x);
   void truncate();
+  /// Where the truncation is `far`: the share of its probability that lies further out than `x`,
+  /// and the point with such a share.
+  NodeId far_share(NodeId x);
+  NodeId far_point(NodeId share);
+  /// 1 - p where `flip` holds, and else p.
+  NodeId flipped(NodeId flip, NodeId p) const;
 
   Planning* planning_;
   PluginCall call_;
@@ -46,6 +58,8 @@ class Distribution {
     NodeId upper;
     /// The probability beyond the bound on that side, and between the bounds.
     NodeId outside, mass;
+    /// The probabilities on each side of the upper bound.
+    NodeId below_high, above_high;
     /// Where those would underflow: the logarithm of the tail beyond the inner bound, and the share
     /// of that tail which is beyond the outer one.
     std::optional<NodeId> far;
@@ -54,7 +68,8 @@ class Distribution {
   std::optional<Truncation> truncation_;
 };
 
-/// cdf(D, x) or icdf(D, u).
+/// Whether it calls cdf, icdf, sf, isf, pdf or logpdf.
+bool calls_distribution_function(const Formula& call);
 Term call_distribution_function(Planning& planning, const Formula& call);
 
 }  // namespace tombola

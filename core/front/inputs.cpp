@@ -93,7 +93,8 @@ void Inputs::lower_distribution(std::size_t index, const Plugin& plugin, const F
   const NodeId u = correlated ? correlations_.coordinate(index, independent) : variable.source;
   const bool at_random = plan_->points == Points::random && !correlated;
   NodeId drawn = at_random ? distribution.drawn_at_random(u) : distribution.drawn(u);
-  if (!correlated && distribution.is_constant()) variable.independent = drawn;
+  if (!correlated && plugin.is_scalar_input() && distribution.is_constant())
+    variable.independent = drawn;
 
   long double cases = 0;
   const auto support = distribution.support();
@@ -165,6 +166,8 @@ std::pair<long double, bool> Inputs::lower_array(const Plugin& plugin, const For
   } else {
     variable.source = sources.coordinates(shape);
     bindings["u"] = {variable.source};
+    for (const auto& [name, text] : arrangement.setup.fast.lets)
+      bindings[name] = bound.formula(text, bindings);
     if (value.empty())
       bindings["drawn"] = {bound.invoke_once("draw", variable.source, {shape.rows}, 0)};
   }

@@ -69,8 +69,7 @@ class Planner : public Environment {
     if (plugin != nullptr && plugin->kind == Plugin::Kind::function) {
       return call_function_plugin(planning_, *plugin, call);
     }
-    if (call.is_call("cdf") || call.is_call("icdf"))
-      return call_distribution_function(planning_, call);
+    if (calls_distribution_function(call)) return call_distribution_function(planning_, call);
     if (!DataFiles::reads_file(call)) return std::nullopt;
     if (section_ != Section::data)
       fail(call.position, "{} reads a file, so it belongs in data", call.text);

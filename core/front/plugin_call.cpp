@@ -12,20 +12,53 @@ namespace {
 constexpr int scalar_cost = 300;
 constexpr int lanes_cost = 30;
 
+bool is_moment(const std::string& name) { return std::ranges::count(moment_names, name) > 0; }
+
+bool gives_moments(const Plugin& plugin, const Formula& call) {
+  return !plugin.moments.empty() && std::ranges::any_of(call.parts, is_moment, &Formula::keyword);
+}
+
+/// The parameters that this call is matched to: the plugin's own, or else the moments.
+std::string signature_for(const Plugin& plugin, const Formula& call,
+                          const std::vector<std::string>& more) {
+  if (!gives_moments(plugin, call)) return plugin.signature(more);
+  for (const Formula& part : call.parts) {
+    if (part.keyword.empty() ||
+        std::ranges::count(plugin.parameters, part.keyword, &Parameter::name) > 0) {
+      fail(part.position,
+           "{} takes either its own parameters, or mean= with sd= or cv=, but not some of each",
+           plugin.name);
+    }
+  }
+  std::string signature = "*, mean=, sd=, cv=";
+  for (const std::string& extra : more) signature += ", " + extra + "=";
+  return signature;
+}
+
+std::set<std::string> names_in(const std::string& text, const Position& position) {
+  std::set<std::string> names;
+  collect_names(parse_formula_at(text, position), names);
+  return names;
+}
+
 }  // namespace
 
 PluginCall::PluginCall(Planning& planning, const Plugin& plugin, const Formula& call,
                        const std::vector<std::string>& more)
     : planning_(&planning),
       plugin_(&plugin),
-      arguments_(call, plugin.signature(more)),
+      arguments_(call, signature_for(plugin, call, more)),
       spread_{planning.graph().literal(0)} {
-  for (const Parameter& parameter : plugin.parameters) bind_parameter(parameter);
+  if (gives_moments(plugin, call)) {
+    bind_moments();
+  } else {
+    for (const Parameter& parameter : plugin.parameters) bind_parameter(parameter);
+  }
   // A check may use the definitions, and a definition may rely on the checks that do not.
   Plugin::Formulas later;
   for (const auto& [condition, cause] : plugin.checks) {
-    std::set<std::string> names;
-    collect_names(parse_formula_at(condition, position()), names);
+    const std::set<std::string> names = names_in(condition, position());
+    if (!plugin.moments.empty() && std::ranges::any_of(names, is_moment)) continue;
     const auto is_used = [&](const auto& definition) { return names.contains(definition.first); };
     if (std::ranges::any_of(plugin.definitions, is_used)) {
       later.emplace_back(condition, cause);
@@ -56,18 +89,46 @@ void PluginCall::bind_parameter(const Parameter& parameter) {
       lowering.apply(item_function(Fn::add), {spread_, term}, arguments_.position(parameter.name));
 }
 
+void PluginCall::bind_moments() {
+  for (const char* const name : moment_names) bind_parameter({.name = name});
+  if (!bindings_.contains("mean") || bindings_.contains("sd") == bindings_.contains("cv"))
+    fail(position(), "{}: give mean= with one of sd= and cv=", plugin_->name);
+  if (bindings_.contains("sd")) {
+    bindings_["cv"] = formula("sd/abs(mean)");
+  } else {
+    bindings_["sd"] = formula("cv*abs(mean)");
+  }
+  for (const auto& [condition, cause] : plugin_->checks) {
+    if (std::ranges::any_of(names_in(condition, position()), is_moment)) check(condition, cause);
+  }
+  if (plugin_->has("shape_of_cv")) {
+    bindings_["shape_of_cv"] = {
+        planning_->graph().map(item_function_for("shape_of_cv", 1), {bindings_.at("cv").node})};
+  }
+  for (const auto& [name, text] : plugin_->moments) bindings_[name] = formula(text);
+  for (const Parameter& parameter : plugin_->parameters) {
+    if (!bindings_.contains(parameter.name)) bind_parameter(parameter);
+  }
+}
+
 void PluginCall::check(const std::string& condition, const std::string& cause) {
-  std::set<std::string> names;
-  collect_names(parse_formula_at(condition, position()), names);
+  const std::set<std::string> names = names_in(condition, position());
+  // The message shows the arguments that the condition rests on. Moments lie behind every one.
+  std::vector<std::string> shown;
+  for (const Parameter& parameter : plugin_->parameters) {
+    if (names.contains(parameter.name)) shown.push_back(parameter.name);
+  }
+  if (!plugin_->moments.empty())
+    shown.insert(shown.end(), moment_names.begin(), moment_names.end());
   const Graph& graph = planning_->graph();
   const Position* where = &position();
   std::vector<std::string> values;
-  for (const Parameter& parameter : plugin_->parameters) {
-    if (!names.contains(parameter.name) || arguments_.find(parameter.name) == nullptr) continue;
-    if (where == &position()) where = &arguments_.position(parameter.name);
-    const Node& node = graph[bindings_.at(parameter.name).node];
+  for (const std::string& name : shown) {
+    if (arguments_.find(name) == nullptr) continue;
+    if (where == &position()) where = &arguments_.position(name);
+    const Node& node = graph[bindings_.at(name).node];
     if (!node.constant() || node.shape.rank != 0) continue;
-    values.push_back(fmt::format("{} is {}", parameter.name, number_text(node.value->items[0])));
+    values.push_back(fmt::format("{} is {}", name, number_text(node.value->items[0])));
   }
   require(formula(condition).node, *where,
           fmt::format("{}: {}{}{}", plugin_->name, cause, values.empty() ? "" : ", but ",

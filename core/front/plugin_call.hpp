@@ -43,6 +43,8 @@ class PluginCall {
 
  private:
   void bind_parameter(const Parameter& parameter);
+  /// Binds mean, sd and cv from the two that are given, and then the parameters from those.
+  void bind_moments();
   void check(const std::string& condition, const std::string& cause);
   /// The arguments of its C++ functions, and the `takes` that describes them.
   std::pair<std::vector<NodeId>, std::string> cpp_arguments() const;

@@ -82,6 +82,8 @@ struct FastPath {
   /// These replace the manifest's formulas.
   std::string value;
   std::string logprob;
+  /// For an input from coordinates: names with formulas, in order, for `value` to use.
+  std::vector<std::pair<std::string, std::string>> lets;
   /// Vectors and matrices for the manifest's formulas, each with its number of columns, or 0.
   std::map<std::string, std::pair<std::vector<double>, i64>> definitions;
 };

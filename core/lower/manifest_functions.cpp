@@ -1,6 +1,7 @@
 // Helpers for the formulas in plugins' manifests. Users' formulas cannot call them.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/lower/array_functions.hpp"
 #include "core/lower/indexing.hpp"
@@ -102,6 +103,17 @@ template <Factoring How> Term factor_of(Lowering& lowering, const Arguments& arg
   return {lowering.graph().data(f), {c.axes[0], {}}};
 }
 
+/// For each item of some data, its place among them all when the largest is first.
+Term descending_places(Lowering& lowering, const Arguments& arguments) {
+  const Value& x = *lowering.node(lowering.constant(arguments["x"], "what is ranked")).value;
+  std::vector<std::size_t> order(x.items.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return x.items[i]; });
+  Value places = x;
+  for (std::size_t k = 0; k < order.size(); ++k) places.items[order[k]] = static_cast<double>(k);
+  return {lowering.graph().data(std::move(places))};
+}
+
 }  // namespace
 
 std::vector<ArrayFunction> manifest_functions() {
@@ -112,6 +124,7 @@ std::vector<ArrayFunction> manifest_functions() {
           array_function("item", "v, i", "", item),
           array_function("distinct", "v", "", distinct),
           array_function("distinct_weights", "v, w", "", distinct_weights),
+          array_function("descending_places", "x", "", descending_places),
           array_function("principal_factor", "C", "", factor_of<Factoring::principal>),
           array_function("standardized_factor", "C", "", factor_of<Factoring::standardized>)};
 }

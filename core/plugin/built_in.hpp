@@ -55,6 +55,8 @@ template <class F> void add_prepare(HostParts& parts, F /*prepare*/) {
     add_host_function(parts, "log_tail", TOMBOLA_IF_PRESENT(log_tail));             \
     add_host_function(parts, "from_log_tail", TOMBOLA_IF_PRESENT(from_log_tail));   \
     add_host_function(parts, "logprob", TOMBOLA_IF_PRESENT(logprob));               \
+    add_host_function(parts, "logpdf", TOMBOLA_IF_PRESENT(logpdf));                 \
+    add_host_function(parts, "shape_of_cv", TOMBOLA_IF_PRESENT(shape_of_cv));       \
     return parts;                                                                   \
   }                                                                                 \
   }

@@ -81,6 +81,8 @@ std::vector<std::string> Plugin::declarations() const {
       add("void unrank", {"u64 rank", "Items<double> x"});
     } else if (function == "next") {
       add("bool next", {"Items<double> x"});
+    } else if (function == "shape_of_cv") {
+      all.emplace_back("double shape_of_cv(double cv)");
     } else if (function.ends_with("log_tail")) {
       add("double " + function, {"double x", "double upper"});
     } else {

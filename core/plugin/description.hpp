@@ -1,6 +1,7 @@
 // What is known of a plugin without compiling it. docs/plugins.md has the contract.
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -24,6 +25,9 @@ struct Parameter {
   std::vector<std::string> choices;
 };
 
+/// The arguments that an input with `moments` takes in place of its parameters.
+inline constexpr std::array moment_names{"mean", "sd", "cv"};
+
 struct Plugin {
   enum class Kind { sampler, input, function };
   /// What an input makes its value from.
@@ -41,6 +45,8 @@ struct Plugin {
   Formulas checks;
   /// Names for the other formulas to use, in order.
   Formulas definitions;
+  /// Parameters as formulas of mean, sd and cv, in order, for a call that gives those instead.
+  Formulas moments;
   /// The optional C++ functions that it has.
   std::vector<std::string> functions;
   /// By key: those of an input's manifest, with support as low and high.
@@ -69,7 +75,12 @@ struct Plugin {
   bool has(const std::string& function) const;
   bool has_trait(const std::string& trait) const;
   bool takes_vector(const std::string& parameter) const;
-  bool can_truncate() const { return has("cdf") && !has_trait("discrete"); }
+  /// Whether it is a distribution of single numbers. The items of a `joint` one are drawn as if it
+  /// were, but its `value` then makes them depend on each other.
+  bool is_scalar_input() const {
+    return kind == Kind::input && from == From::coordinate && !has_trait("joint");
+  }
+  bool can_truncate() const { return is_scalar_input() && has("cdf") && !has_trait("discrete"); }
   const std::string* formula(const std::string& key) const;
   /// As `Arguments` reads them, with `more` parameters to be given by name.
   std::string signature(const std::vector<std::string>& more = {}) const;

@@ -10,8 +10,9 @@
 namespace tombola {
 namespace {
 
-constexpr std::array formula_keys{"size",    "cases",          "value",     "quantile", "cdf",
-                                  "logprob", "equally_likely", "tabled_if", "location", "scale"};
+constexpr std::array formula_keys{
+    "size",   "cases",   "value",          "quantile",  "cdf",      "survival", "upper_quantile",
+    "logpdf", "logprob", "equally_likely", "tabled_if", "location", "scale"};
 
 std::string text_at(const Tree& tree, std::string_view key) {
   const Tree* const found = tree.find(key);
@@ -48,8 +49,8 @@ std::vector<std::string> list_at(const Tree& tree, std::string_view key,
 
 /// `true` leaves out the far tails, which are seldom needed.
 std::vector<std::string> lanes_at(const Tree& root) {
-  std::vector<std::string> all{"call",    "quantile", "upper_quantile", "cdf", "survival",
-                               "logprob", "draw"};
+  std::vector<std::string> all{"call",   "quantile", "upper_quantile", "cdf",        "survival",
+                               "logpdf", "logprob",  "draw",           "shape_of_cv"};
   const Tree* const found = root.find("lanes");
   if (found != nullptr && found->kind != Tree::Kind::scalar) return list_at(root, "lanes", all);
   return flag_at(root, "lanes") ? all : std::vector<std::string>();
@@ -110,15 +111,32 @@ void read_sampler(const Tree& root, Plugin& plugin) {
   plugin.traits = list_at(root, "traits", {"fixed_length", "powers_of_two", "gpu_only"});
 }
 
+void read_moments(const Tree& root, Plugin& plugin) {
+  plugin.moments = pairs_at(root, "moments");
+  if (plugin.moments.empty()) return;
+  const Position& position = root.find("moments")->position;
+  if (!plugin.is_scalar_input()) fail(position, "only a scalar input can have moments");
+  for (const Parameter& parameter : plugin.parameters) {
+    if (std::ranges::count(moment_names, parameter.name) > 0)
+      fail(position, "moments adds the argument {}, so no parameter may have that name",
+           parameter.name);
+    const auto is_its = [&](const auto& moment) { return moment.first == parameter.name; };
+    if (!parameter.fallback && !parameter.optional && std::ranges::none_of(plugin.moments, is_its))
+      fail(position, "moments needs a formula for {}", parameter.name);
+  }
+}
+
 void read_input(const Tree& root, Plugin& plugin) {
   plugin.from =
       static_cast<Plugin::From>(choice_at(root, "from", {"coordinate", "coordinates", "bits"}));
-  const std::vector<std::string> of_distributions{
-      "cdf", "survival", "upper_quantile", "log_tail", "from_log_tail", "logprob", "draw"};
+  const std::vector<std::string> of_distributions{"cdf",      "survival",      "upper_quantile",
+                                                  "log_tail", "from_log_tail", "logpdf",
+                                                  "logprob",  "draw",          "shape_of_cv"};
   const std::vector<std::string> of_arrays{"prepare", "unrank", "next"};
   plugin.functions =
       list_at(root, "has", plugin.from == Plugin::From::coordinate ? of_distributions : of_arrays);
-  plugin.traits = list_at(root, "traits", {"discrete"});
+  plugin.traits = list_at(root, "traits", {"discrete", "joint"});
+  read_moments(root, plugin);
   for (const char* const key : formula_keys) {
     if (root.find(key) != nullptr) plugin.formulas[key] = text_at(root, key);
   }
@@ -170,7 +188,7 @@ Plugin read_manifest(const std::shared_ptr<const Source>& source) {
   if (plugin.kind == Plugin::Kind::sampler) {
     keys.insert(keys.end(), {"points", "scrambled_if", "has", "traits"});
   } else if (plugin.kind == Plugin::Kind::input) {
-    keys.insert(keys.end(), {"from", "has", "traits", "support"});
+    keys.insert(keys.end(), {"from", "has", "traits", "support", "moments"});
     keys.insert(keys.end(), formula_keys.begin(), formula_keys.end());
   } else {
     keys.insert(keys.end(), {"results", "random"});

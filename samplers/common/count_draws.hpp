@@ -1,8 +1,9 @@
-// Binomial and Poisson quantiles for all lanes at once. The fast methods give NaN where they are not
-// sure of the count, and the exact function in counts.hpp settles those few lanes.
+// Counts for all lanes at once. The fast quantiles give NaN where they are not sure of the count,
+// and the exact function in counts.hpp settles those few lanes.
 #pragma once
 
 #include "samplers/common/counts.hpp"
+#include "samplers/common/gamma_draws.hpp"
 
 namespace tombola::special {
 
@@ -86,6 +87,81 @@ template <class T> TOMBOLA_INLINE T binomial_quantile(T u, T n, T p) {
         return count_quantile(Binomial{trials, share}, v);
       },
       u, n, p);
+}
+
+/// Its masses follow the binomial's recurrence, with -(1 - p)/p in place of p. That loses digits as
+/// p shrinks, but the tail is then too long to search.
+template <class T> TOMBOLA_INLINE T negative_binomial_quantile(T u, T n, T p) {
+  const T odds = (1.0 - p) / p;
+  const auto wanted = n * odds <= T(longest_search) && p >= T(0.01);
+  const T count =
+      select(wanted, searched_count(wanted, u, n * odds, -odds, n * log(p)), T(not_a_number()));
+  return recompute_where(
+      is_nan(count), count,
+      [](double v, double successes, double share) {
+        return count_quantile(NegativeBinomial{successes, share}, v);
+      },
+      u, n, p);
+}
+
+/// A cell of a two by two table with fixed margins. A table's probability goes as one over the
+/// product of its cells' factorials. Each is computed as that of a count 8 greater, which is large
+/// enough for Stirling's series, divided by the 8 factors that this adds.
+template <class T> struct TableCell {
+  TOMBOLA_INLINE explicit TableCell(T count) : x(count + 9.0), inverse(1.0 / x) {}
+
+  TOMBOLA_INLINE T added_factors() const {
+    const T ends = (x - 8.0) * (x - 1.0);
+    return ends * (ends + 6.0) * ((ends + 10.0) * (ends + 12.0));
+  }
+  /// lgamma(x) - lgamma(from.x), less (x - from.x)(log(from.x) - 1). The term with fma is what
+  /// rounding the ratio lost.
+  TOMBOLA_INLINE T log_growth(const TableCell& from) const {
+    const T ratio = x * from.inverse;
+    return (x - 0.5) * (log(ratio) + fma(-ratio, from.x, x) * inverse) + stirling_series(inverse) -
+           stirling_series(from.inverse);
+  }
+
+  T x;
+  T inverse;
+};
+
+/// Stadlober's ratio of uniforms (1990), whose cost does not grow with the arguments.
+template <class T> TOMBOLA_INLINE T draw_hypergeometric(T u, T good, T bad, T draws) {
+  const T total = greater(good + bad, T(1));
+  const T mean = draws * good / total;
+  const T variance = mean * bad * (total - draws) / (total * greater(total - 1.0, T(1)));
+  const T width = 1.7155277699214135 * sqrt(variance + 0.5) + 0.8989161620588988;
+  const T least = greater(draws - bad, T(0));
+  const T greatest = lesser(good, draws);
+  const T mode =
+      greater(least, lesser(greatest, floor((draws + 1.0) * (good + 1.0) / (total + 2.0))));
+  using Cell = TableCell<T>;
+  const Cell peak[] = {Cell(mode), Cell(bad - draws + mode), Cell(good - mode), Cell(draws - mode)};
+  const T slope = log(peak[0].x * peak[1].x * (peak[2].inverse * peak[3].inverse));
+  const T peak_factors = peak[0].added_factors() * peak[1].added_factors() *
+                         (peak[2].added_factors() * peak[3].added_factors());
+  T count(not_a_number());
+  // Arguments that are not allowed give NaN at once.
+  auto waiting = least <= greatest && total <= T(1e9) && floor(good) == good && floor(bad) == bad &&
+                 floor(draws) == draws && !is_nan(u);
+  for (u32 attempt = 1; !all(!waiting); ++attempt) {
+    const TwoUniforms<T> more = hashed(u, attempt);
+    const T tried = floor(mean + 0.5 + width * (more.second - 0.5) / more.first);
+    const T k = greater(least, lesser(greatest, tried));
+    const Cell cells[] = {Cell(k), Cell(bad - draws + k), Cell(good - k), Cell(draws - k)};
+    T logarithm = (mode - k) * slope;
+    T factors(1.0);
+    TOMBOLA_UNROLL(4)
+    for (int i = 0; i < 4; ++i) {
+      logarithm -= cells[i].log_growth(peak[i]);
+      factors *= cells[i].added_factors();
+    }
+    count = select(waiting, k, count);
+    const T height = factors * exp(greater(logarithm, T(-700)));
+    waiting = waiting && !(k == tried && more.first * more.first * peak_factors <= height);
+  }
+  return count;
 }
 
 }  // namespace tombola::special

@@ -9,11 +9,16 @@ inline constexpr double half_log_two_pi = 0.9189385332046728;
 /// The series and fractions need about sqrt(shape) terms.
 inline constexpr int most_terms = 1'000'000;
 
-/// lgamma(x) less Stirling's approximation.
+/// lgamma(x) less Stirling's approximation, from 1/x. It is within 1e-13 from x = 9 up.
+template <class T> TOMBOLA_INLINE T stirling_series(T inverse) {
+  const double series[] = {1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188};
+  return polynomial(inverse * inverse, series) * inverse;
+}
+
+/// The same for any x above 0.
 inline double stirling_error(double x) {
   if (x < 15) return lgamma(x) - ((x - 0.5) * log(x) - x + half_log_two_pi);
-  const double series[] = {1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188};
-  return polynomial(1 / (x * x), series) / x;
+  return stirling_series(1 / x);
 }
 
 /// k log(k/mean) + mean - k, where log(mean) is given too in case mean has underflowed. Written so,
@@ -71,6 +76,11 @@ template <class F> double continued_fraction(double b0, F terms) {
   return value;
 }
 
+/// The logarithm of a density at an end of its support, where it goes as c x^(shape - 1).
+inline double log_density_at_end(double shape, double c) {
+  return shape == 1 ? log(c) : (shape < 1 ? infinity() : -infinity());
+}
+
 /// Of log(X) at y, for X gamma with this shape and scale 1.
 class LogGamma {
  public:
@@ -92,6 +102,12 @@ class LogGamma {
       b = x + 1 - shape_ + 2 * n;
     });
     return from_tail(false, log_density - log(fraction), log_density, shape_ - x);
+  }
+
+  /// Of X itself.
+  double log_density_at(double x) const {
+    if (x <= 0 || x == infinity()) return x == 0 ? log_density_at_end(shape_, 1) : -infinity();
+    return log_peak_ - deviance(shape_, x, log(x)) - log(x);
   }
 
   /// Near the point with this tail: Wilson and Hilferty's, or else from the series' first term.
@@ -122,13 +138,19 @@ class LogitBeta {
     const double log_rest = lesser(-y, 0.0) - spill;
     const double x = exp(log_x);
     const double rest = exp(log_rest);
-    const double n = a_ + b_;
-    const double log_density =
-        log_peak_ - deviance(a_, n * x, log(n) + log_x) - deviance(b_, n * rest, log(n) + log_rest);
+    const double log_density = logit_log_density(x, log_x, rest, log_rest);
     const bool is_lower = x * (b_ + 1) < rest * (a_ + 1);
     const double fraction =
         is_lower ? lower_fraction(a_, b_, x, rest) : lower_fraction(b_, a_, rest, x);
     return from_tail(is_lower, log_density - log(fraction), log_density, a_ * rest - b_ * x);
+  }
+
+  /// Of X itself, where `rest` is 1 - x.
+  double log_density_at(double x, double rest) const {
+    if (x < 0 || rest < 0) return -infinity();
+    if (x == 0 || rest == 0)
+      return x == 0 ? log_density_at_end(a_, b_) : log_density_at_end(b_, a_);
+    return logit_log_density(x, log(x), rest, log(rest)) - log(x) - log(rest);
   }
 
   /// Near the point with this tail: a normal curve's, held within the tails' straight lines.
@@ -140,6 +162,12 @@ class LogitBeta {
   }
 
  private:
+  double logit_log_density(double x, double log_x, double rest, double log_rest) const {
+    const double n = a_ + b_;
+    return log_peak_ - deviance(a_, n * x, log(n) + log_x) -
+           deviance(b_, n * rest, log(n) + log_rest);
+  }
+
   /// DiDonato and Morris's form (1992), which takes 1 - x as given and so keeps its digits.
   static double lower_fraction(double a, double b, double x, double rest) {
     const double lead = a * rest - b * x + 1;
@@ -183,6 +211,14 @@ template <class Distribution>
 double inverse(const Distribution& distribution, double lower, double upper) {
   if (!(lower >= 0 && upper >= 0)) return not_a_number();
   return from_log_tail(distribution, log(lesser(lower, upper)), lower <= upper);
+}
+
+inline double gamma_quantile(double lower, double upper, double shape) {
+  return exp(inverse(LogGamma(shape), lower, upper));
+}
+
+inline Tails gamma_tails(double x, double shape) {
+  return x <= 0 ? Tails{-infinity(), 0, -infinity(), 0} : LogGamma(shape)(log(x));
 }
 
 inline double logistic(double y) { return y < 0 ? exp(y) / (1 + exp(y)) : 1 / (1 + exp(-y)); }

@@ -10,7 +10,7 @@ support: [0, 1]
 value: drawn == 1
 logprob: where(drawn == 1, log(p), log1p(-p))
 equally_likely: p == 0.5
-has: [cdf]
+has: [cdf, survival, upper_quantile]
 lanes: true
 examples:
   - bernoulli(0.3)
@@ -26,6 +26,12 @@ template <class T> TOMBOLA_INLINE T quantile(T u, T p) {
 }
 template <class T> TOMBOLA_INLINE T cdf(T x, T p) {
   return select(x < T(0), T(0), select(x < T(1), T(1) - p, T(1)));
+}
+template <class T> TOMBOLA_INLINE T upper_quantile(T u, T p) {
+  return select(u < p || p == T(1), T(1), T(0));
+}
+template <class T> TOMBOLA_INLINE T survival(T x, T p) {
+  return select(x < T(0), T(1), select(x < T(1), p, T(0)));
 }
 
 }  // namespace tombola::plugins::bernoulli

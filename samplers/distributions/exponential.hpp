@@ -9,6 +9,7 @@ checks:
   given(rate) != given(scale): give either rate= or scale=, by name
   either(rate, either(scale, 1)) > 0: the rate or scale must be above 0
 arguments: ["either(scale, 1/rate)"]
+logpdf: where(x < 0, -inf, -x/either(scale, 1/rate) - log(either(scale, 1/rate)))
 has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 lanes: true
 examples:

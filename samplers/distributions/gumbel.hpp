@@ -5,12 +5,18 @@ summary: The Gumbel distribution of maxima.
 parameters:
   loc: the mode
   scale: the scale
+moments:
+  scale: sd*sqrt(6)/pi
+  loc: mean - 0.5772156649015329*scale
 checks:
+  0 < sd < inf: the standard deviation must be above 0, and finite
   scale > 0: scale must be above 0
+logpdf: (loc - x)/scale - exp((loc - x)/scale) - log(scale)
 has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 lanes: true
 examples:
   - gumbel(10, 2)
+  - gumbel(mean=100, sd=20)
 */
 #pragma once
 

@@ -14,7 +14,7 @@ let:
 arguments: [low, count, "where(count < 2^50, count*(1 - 2^-52), count)"]
 support: [low, high]
 logprob: -log(high - low + 1)
-has: [cdf]
+has: [cdf, survival, upper_quantile]
 lanes: true
 examples:
   - integers(1, 6)
@@ -31,6 +31,12 @@ template <class T> TOMBOLA_INLINE T quantile(T u, T low, T /*count*/, T shy) {
 }
 template <class T> TOMBOLA_INLINE T cdf(T x, T low, T count, T /*shy*/) {
   return lesser(T(1), greater(T(0), (floor(x) - low + T(1)) / count));
+}
+template <class T> TOMBOLA_INLINE T upper_quantile(T u, T low, T count, T shy) {
+  return low + greater(T(0), count - T(1) - floor(u * (count + (count - shy))));
+}
+template <class T> TOMBOLA_INLINE T survival(T x, T low, T count, T /*shy*/) {
+  return lesser(T(1), greater(T(0), (count - T(1) - (floor(x) - low)) / count));
 }
 
 }  // namespace tombola::plugins::integers

@@ -5,13 +5,21 @@ summary: A positive number whose logarithm is normal.
 parameters:
   meanlog: the mean of the logarithm
   sdlog: the standard deviation of the logarithm
+moments:
+  meanlog: log(mean) - log1p(cv^2)/2
+  sdlog: sqrt(log1p(cv^2))
 checks:
+  mean > 0 and 0 <= cv < 1e150: mean must be above 0, and sd or cv finite and not negative
   sdlog >= 0: sdlog must not be negative
 quantile: exp(meanlog + sdlog*norminv(u))
+logpdf: >
+  where(sdlog > 0 and x > 0, -((log(x) - meanlog)/sdlog)^2/2 - log(x) - log(sdlog*sqrt(2*pi)),
+  where(x == exp(meanlog) and x > 0, inf, -inf))
 has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 lanes: true
 examples:
   - lognormal(0, 0.5)
+  - lognormal(mean=300, cv=0.1)
 */
 #pragma once
 

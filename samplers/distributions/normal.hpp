@@ -8,6 +8,7 @@ parameters:
 checks:
   sd >= 0: sd must not be negative
 quantile: mean + sd*norminv(u)
+logpdf: where(sd > 0, -((x - mean)/sd)^2/2 - log(sd*sqrt(2*pi)), where(x == mean, inf, -inf))
 has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 lanes: true
 examples:

@@ -9,7 +9,7 @@ parameters:
 checks:
   low <= mode <= high and 0 < high - low < inf: low, mode and high must be in that order, with low below high
 arguments: [low, high, 1 + 4*(mode - low)/(high - low), 1 + 4*(high - mode)/(high - low)]
-has: [cdf, survival, upper_quantile, draw]
+has: [cdf, survival, upper_quantile, logpdf, draw]
 lanes: [draw]
 tabled_if: true
 examples:
@@ -37,6 +37,11 @@ inline double cdf(double x, double low, double high, double a, double b) {
 }
 inline double survival(double x, double low, double high, double a, double b) {
   return cdf(-x, -high, -low, b, a);
+}
+inline double logpdf(double x, double low, double high, double a, double b) {
+  const double width = high - low;
+  return special::LogitBeta(a, b).log_density_at((x - low) / width, (high - x) / width) -
+         log(width);
 }
 
 }  // namespace tombola::plugins::pert

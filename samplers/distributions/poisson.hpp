@@ -7,7 +7,7 @@ parameters:
 checks:
   0 <= mean <= 1e10: mean must be from 0 to 1e10
 traits: [discrete]
-has: [cdf, logprob]
+has: [cdf, survival, upper_quantile, logprob]
 lanes: [quantile]
 tabled_if: mean <= 1e5
 examples:
@@ -23,6 +23,12 @@ template <class T> TOMBOLA_INLINE T quantile(T u, T mean) {
   return special::poisson_quantile(u, mean);
 }
 inline double cdf(double x, double mean) { return special::count_cdf(special::Poisson{mean}, x); }
+inline double upper_quantile(double u, double mean) {
+  return special::count_upper_quantile(special::Poisson{mean}, u);
+}
+inline double survival(double x, double mean) {
+  return special::count_survival(special::Poisson{mean}, x);
+}
 inline double logprob(double k, double mean) { return special::Poisson{mean}.log_mass(k); }
 
 }  // namespace tombola::plugins::poisson

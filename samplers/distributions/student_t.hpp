@@ -11,7 +11,7 @@ checks:
   scale > 0: scale must be above 0
 location: loc
 scale: scale
-has: [cdf, survival, upper_quantile, log_tail, from_log_tail, draw]
+has: [cdf, survival, upper_quantile, log_tail, from_log_tail, logpdf, draw]
 lanes: [draw]
 tabled_if: df <= 1e5
 examples:
@@ -51,6 +51,15 @@ inline double cdf(double x, double df, double loc, double scale) {
 }
 inline double survival(double x, double df, double loc, double scale) {
   return cdf(x, df, loc, -scale);
+}
+
+inline double logpdf(double x, double df, double loc, double scale) {
+  const double half = df / 2;
+  // The ratio of two gamma functions, with their large terms cancelled on paper.
+  const double log_peak = special::stirling_error(half + 0.5) - special::stirling_error(half) +
+                          half * log1p(1 / df) - 0.5 - special::half_log_two_pi;
+  const double size = fabs(x - loc) / scale / sqrt(df);
+  return log_peak - log(scale) - (df + 1) * (size > 1e100 ? log(size) : log1p(size * size) / 2);
 }
 
 // Far out, each tail is half of the probability beyond t^2.

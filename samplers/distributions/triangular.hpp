@@ -8,6 +8,9 @@ parameters:
   high: the greatest value
 checks:
   low <= mode <= high and 0 < high - low < inf: low, mode and high must be in that order, with low below high
+logpdf: >
+  log(max(where(x == mode, 1, where(x < mode, (x - low)/(mode - low), (high - x)/(high - mode))), 0))
+  - log((high - low)/2)
 has: [cdf, survival, upper_quantile]
 lanes: true
 examples:

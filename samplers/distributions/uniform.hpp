@@ -11,6 +11,7 @@ let:
   greatest: max(below(high), low)
 arguments: [low, high - low, greatest]
 quantile: where(low == 0 and greatest == 1 - 2^-53, min(u, greatest), min(multiply_add(u, high - low, low), greatest))
+logpdf: where(low <= x <= high, -log(high - low), -inf)
 has: [cdf, survival, upper_quantile]
 lanes: true
 examples:

@@ -46,8 +46,7 @@ void verify(Subject& subject) {
     return subject.skip("all rules", "it runs only on a GPU, and there is none");
   if (plugin.kind == Plugin::Kind::sampler) return verify_sampler(subject);
   if (plugin.kind == Plugin::Kind::function) return verify_function(subject);
-  plugin.from == Plugin::From::coordinate ? verify_distribution(subject)
-                                          : verify_array_input(subject);
+  plugin.is_scalar_input() ? verify_distribution(subject) : verify_array_input(subject);
 }
 
 }  // namespace

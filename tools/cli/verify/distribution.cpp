@@ -15,6 +15,7 @@ struct Draw {
   double u;
   double x;
   double cdf;
+  /// Of a count, or else the logarithm of the density.
   double log_probability;
 };
 
@@ -60,23 +61,75 @@ std::string trouble_in_logprob(const std::vector<Draw>& draws) {
              : unevenness(counts, expected, "by logprob, the values", 2);
 }
 
-/// Truncating above the median is what calls on `survival` and `upper_quantile`.
-std::string trouble_in_upper_tail(const Subject& subject) {
-  const std::string& call = subject.call;
-  const std::string opening = call.substr(0, call.size() - 1) + (call.ends_with("()") ? "" : ", ");
-  Trial trial(subject,
-              fmt::format("inputs:\n  u: uniform()\nmodel:\n  plain: icdf(CALL, 0.75 + u/4)\n"
-                          "  upper: icdf({}min=icdf(CALL, 0.75)), u)\n",
-                          opening));
-  const Value both = trial.watch("plain").watch("upper").rows(0, 256);
-  for (std::size_t k = 0; k < both.items.size(); k += 2) {
-    if (std::fabs(both.items[k] - both.items[k + 1]) <=
-        1e-6 * std::max(1.0, std::fabs(both.items[k])))
+/// Between neighbouring draws the cdf rises by the density times the gap. A jump in the density, or
+/// rounding, may spoil that for a few.
+std::string trouble_in_logpdf(const std::vector<Draw>& draws) {
+  std::string example;
+  std::size_t wrong = 0;
+  for (std::size_t k = 1; k < draws.size(); ++k) {
+    const double slope = (draws[k].u - draws[k - 1].u) / (draws[k].x - draws[k - 1].x);
+    if (!std::isfinite(slope) || std::fabs(std::log(slope) - draws[k].log_probability) < 0.01)
       continue;
-    return fmt::format("quantile gives {} where survival and upper_quantile give {}", both.items[k],
-                       both.items[k + 1]);
+    if (++wrong != draws.size() / 10) continue;
+    example = fmt::format("logpdf({}) is {:.4g}, but by the slope of quantile it is {:.4g}",
+                          number_text(draws[k].x), draws[k].log_probability, std::log(slope));
+  }
+  return example;
+}
+
+std::string trouble_in_upper_tail(const Subject& subject) {
+  Trial trial(subject,
+              fmt::format("inputs:\n  u: uniform()\nmodel:\n  plain: icdf(CALL, 1 - u/2)\n"
+                          "  upper: isf(CALL, u/2)\n  total: {}\n",
+                          subject.plugin->has("cdf") ? "cdf(CALL, plain) + sf(CALL, plain)" : "1"));
+  const Value rows = trial.watch("plain").watch("upper").watch("total").rows(0, 256);
+  for (auto row = rows.items.begin(); row != rows.items.end(); row += rows.shape.columns) {
+    if (!(std::fabs(row[0] - row[1]) <= 1e-6 * std::max(1.0, std::fabs(row[0]))))
+      return fmt::format("quantile gives {} where upper_quantile gives {}", row[0], row[1]);
+    if (!(std::fabs(row[2] - 1) <= 1e-6))
+      return fmt::format("cdf and survival add up to {} at {}", row[2], row[0]);
   }
   return "";
+}
+
+/// The call, with each number made to depend on an input, so that no table stands in for `draw`.
+Experiment without_tables(const Subject& subject) {
+  Experiment experiment = subject.experiment("inputs:\n  u: uniform()\n  x: CALL\n");
+  Formula& call = experiment.inputs[1].formula;
+  const std::vector<Parameter>& parameters = subject.plugin->parameters;
+  for (std::size_t k = 0; k < call.parts.size(); ++k) {
+    Formula& part = call.parts[k];
+    const auto parameter = part.keyword.empty()
+                               ? parameters.begin() + static_cast<i64>(k)
+                               : std::ranges::find(parameters, part.keyword, &Parameter::name);
+    if (parameter == parameters.end() ? std::ranges::count(moment_names, part.keyword) == 0
+                                      : parameter->type != Parameter::Type::number)
+      continue;
+    Formula product = parse_formula_at("1*ceil(u)", part.position);
+    std::swap(product.keyword, part.keyword);
+    product.parts[0] = std::move(part);
+    part = std::move(product);
+  }
+  return experiment;
+}
+
+/// Counts what `draw` gives between some of the quantiles, which are closer together in the tails.
+std::string trouble_in_draw(Trial& trial, const std::vector<Draw>& quantiles) {
+  constexpr u64 count = 4 * draw_count;
+  std::vector<double> edges;
+  std::vector<double> expected;
+  double below = 0;
+  for (u64 k = 8; k < draw_count - 8; k += std::min({k, (draw_count - k) / 2, draw_count / 64})) {
+    if (!edges.empty() && quantiles[k].x <= edges.back()) continue;
+    edges.push_back(quantiles[k].x);
+    expected.push_back(count * (quantiles[k].cdf - std::exchange(below, quantiles[k].cdf)));
+  }
+  expected.push_back(count * (1 - below));
+  std::vector<double> counts(expected.size());
+  const Value drawn = trial.rows(0, count);
+  for (const double x : drawn.items) ++counts[std::ranges::lower_bound(edges, x) - edges.begin()];
+  const std::string stray = first_outside(drawn, 0, [](double x) { return std::isfinite(x); });
+  return stray.empty() ? unevenness(counts, expected, "by the cdf, the values of draw") : stray;
 }
 
 }  // namespace
@@ -86,11 +139,24 @@ void verify_distribution(Subject& subject) {
   if (Trial plain(subject, "inputs:\n  x: CALL\n");
       plain.plan().graph[plain.variable("x").term.node].shape.rank != 0)
     fail({}, "{} gives several numbers; verify a call that gives one", printable(subject.call));
-  Trial trial(subject, fmt::format("inputs:\n  x: CALL\nmodel:\n  c: {}\n  l: {}\n"
-                                   "  ends: icdf(CALL, where(x < x, 0.5, [2^-53, 1 - 2^-53]))\n",
-                                   plugin.has("cdf") ? "cdf(CALL, x)" : "0",
-                                   plugin.has("logprob") ? "logprob(x)" : "0"));
-  trial.watch(trial.variable("x").source).watch("x").watch("c").watch("l").watch("ends");
+  // What `draw` gives need not rise with its coordinate, so there the quantile is asked for by name.
+  const bool has_draw = plugin.has("draw");
+  const bool discrete = plugin.has_trait("discrete");
+  const bool has_mass = plugin.has("logprob") && (discrete || !has_draw);
+  const bool has_density = plugin.has("logpdf") && !discrete;
+  const char* const logarithm = has_mass && !has_draw     ? "logprob(x)"
+                                : has_mass || has_density ? "logpdf(CALL, x)"
+                                                          : "0";
+  Trial trial(subject,
+              fmt::format("inputs:\n  {}\n  c: {}\n  l: {}\n"
+                          "  ends: icdf(CALL, where(x < x, 0.5, [2^-53, 1 - 2^-53]))\n",
+                          has_draw ? "u: uniform()\nmodel:\n  x: icdf(CALL, u)" : "x: CALL\nmodel:",
+                          plugin.has("cdf") ? "cdf(CALL, x)" : "0", logarithm));
+  trial.watch(trial.variable(has_draw ? "u" : "x").source)
+      .watch("x")
+      .watch("c")
+      .watch("l")
+      .watch("ends");
   const Value rows = trial.rows(0, draw_count);
   std::vector<Draw> draws;
   for (auto row = rows.items.begin(); row != rows.items.end(); row += rows.shape.columns)
@@ -105,23 +171,24 @@ void verify_distribution(Subject& subject) {
   subject.judge("range", stray == with_ends.end()
                              ? ""
                              : fmt::format("quantile({}) is {}", stray->u, stray->x));
-  trial.check_replay_and_devices(subject);
+  std::optional<Trial> drawing;
+  if (has_draw) drawing.emplace(subject, without_tables(subject)).watch("x");
+  (drawing ? *drawing : trial).check_replay_and_devices(subject);
   // A `value` may put the numbers that are drawn in any order.
-  if (plugin.formula("value") == nullptr) {
+  const bool is_ordered = plugin.formula("value") == nullptr;
+  if (is_ordered) {
     subject.judge("quantile ascends", trouble_in_order(with_ends));
-    if (plugin.has("cdf"))
-      subject.judge("cdf against quantile", trouble_in_cdf(draws, plugin.has_trait("discrete")));
+    if (plugin.has("cdf")) subject.judge("cdf against quantile", trouble_in_cdf(draws, discrete));
+    if (has_density) subject.judge("logpdf against quantile", trouble_in_logpdf(draws));
   }
-  if (plugin.has("survival") || plugin.has("upper_quantile")) {
-    const std::string rule = "upper tail against lower";
-    if (std::ranges::count(parse_formula_at(subject.call, {}).parts, "min", &Formula::keyword) >
-        0) {
-      subject.skip(rule, "it needs a call without min=");
-    } else {
-      subject.judge(rule, trouble_in_upper_tail(subject));
-    }
+  if (drawing && is_ordered && plugin.has("cdf")) {
+    subject.judge("draw against cdf", trouble_in_draw(*drawing, draws));
+  } else if (drawing) {
+    subject.skip("draw against cdf", "it needs a cdf, and no value");
   }
-  if (plugin.has("logprob")) subject.judge("logprob against quantile", trouble_in_logprob(draws));
+  if (plugin.has("survival") || plugin.has("upper_quantile"))
+    subject.judge("upper tail against lower", trouble_in_upper_tail(subject));
+  if (has_mass) subject.judge("logprob against quantile", trouble_in_logprob(draws));
   if (plugin.formula("low") != nullptr) check_enumeration(subject);
 }
 

@@ -261,6 +261,17 @@ Term Distribution::value(NodeId drawn) const {
   return term;
 }
 
+NodeId Distribution::checked_share(NodeId share, NodeId x, double at_low) const {
+  Graph& graph = planning_->graph();
+  const Truncation& t = *truncation_;
+  NodeId held = graph.map(Fn::clip, {share, graph.literal(0), graph.literal(1)});
+  held = graph.map(Fn::where, {graph.map(Fn::less, {x, t.low}), graph.literal(at_low), held});
+  held =
+      graph.map(Fn::where, {graph.map(Fn::at_most, {t.high, x}), graph.literal(1 - at_low), held});
+  // Bounds that leave no probability make the share NaN, and so it stays.
+  return call_.checked(graph.map(Fn::where, {graph.map(Fn::is_nan, {share}), share, held}));
+}
+
 NodeId Distribution::cdf(NodeId x) {
   Graph& graph = planning_->graph();
   const Graph::DoublePrecision in_double(graph);
@@ -272,7 +283,7 @@ NodeId Distribution::cdf(NodeId x) {
       graph.map(Fn::where, {t.upper, plain("survival", inside), plain("cdf", inside)});
   NodeId share = graph.map(Fn::divide, {graph.map(Fn::subtract, {tail, t.outside}), t.mass});
   if (t.far) share = graph.branch(*t.far, far_share(inside), share);
-  return call_.checked(flipped(t.upper, share));
+  return checked_share(flipped(t.upper, share), x, 0);
 }
 
 NodeId Distribution::survival(NodeId x) {
@@ -292,7 +303,7 @@ NodeId Distribution::survival(NodeId x) {
   if (t.far)
     share = graph.branch(*t.far, flipped(graph.map(Fn::logical_not, {t.upper}), far_share(inside)),
                          share);
-  return call_.checked(graph.map(Fn::clip, {share, graph.literal(0), graph.literal(1)}));
+  return checked_share(share, x, 1);
 }
 
 NodeId Distribution::log_mass(NodeId x) {

@@ -45,6 +45,8 @@ class Distribution {
   /// and the point with such a share.
   NodeId far_share(NodeId x);
   NodeId far_point(NodeId share);
+  /// A truncated cdf or survival at `x`, made exact beyond the bounds. It is `at_low` below them.
+  NodeId checked_share(NodeId share, NodeId x, double at_low) const;
   /// 1 - p where `flip` holds, and else p.
   NodeId flipped(NodeId flip, NodeId p) const;
 

@@ -43,6 +43,8 @@ TEST(Verify, NamesTheRuleThatIsBroken) {
   const std::string ladder =
       "inline void unrank(u64 r, Items<double> x) { x[0] = r; }\n"
       "inline void draw(Random& random, Items<double> x) ";
+  const std::string flat =
+      "inline double quantile(double u) { return u; }\ninline double cdf(double x) { return x; }\n";
   const std::string ranked = "input: mine\nfrom: bits\nsize: 1\ncases: 32\nhas: ";
   for (const auto& [rule, manifest, code] : std::vector<std::array<std::string, 3>>{
            {"range", sampler + "random",
@@ -61,6 +63,20 @@ TEST(Verify, NamesTheRuleThatIsBroken) {
            {"cdf against quantile", "input: mine\nhas: [cdf]",
             "inline double quantile(double u) { return u * u; }\ninline double cdf(double x) { "
             "return x * x; }"},
+           {"draw against cdf", "input: mine\nhas: [cdf, draw]",
+            flat + "inline double draw(double u) { return 0.999 * (1 - u); }"},
+           {"logpdf against quantile", "input: mine\nhas: [cdf, logpdf]",
+            flat + "inline double logpdf(double) { return 1; }"},
+           {"upper tail against lower", "input: mine\nhas: [cdf, survival]",
+            flat + "inline double survival(double x) { return x; }"},
+           // A table would hide this draw, if verify let the argument be data.
+           {"draw against cdf",
+            "input: mine\nparameters:\n  a: a number\nhas: [cdf, upper_quantile, draw]\ntabled_if: "
+            "true\nexamples: [mine(1)]",
+            "inline double quantile(double u, double) { return u; }\ninline double cdf(double x, "
+            "double) { return x; }\n"
+            "inline double upper_quantile(double u, double) { return 1 - u; }\ninline double "
+            "draw(double u, double) { return u * u; }"},
            {"uniformity", ranked + "[unrank]", ladder + "{ x[0] = random.below(33) % 32; }"},
            {"unrank against next", ranked + "[unrank, next]",
             ladder + "{ x[0] = random.below(32); }\ninline bool next(Items<double> x) { x[0] += "
@@ -104,6 +120,23 @@ TEST(New, WritesStartsThatRunAndVerify) {
     EXPECT_THAT(shell.err, HasSubstr("exists already"));
   }
   EXPECT_EQ(Shell()("tombola new input my-input"), 2);
+}
+
+TEST(Plugins, AndEntriesMayHaveTheNamesOfBuiltIns) {
+  Shell shell;
+  ASSERT_EQ(
+      shell(
+          "tombola new input logistic && tombola new function laplace && tombola new function pdf"),
+      0)
+      << shell.err;
+  // Only the new plugin has a parameter named location.
+  shell.write(
+      "a.yaml",
+      "plugins: [logistic.hpp, laplace.hpp, pdf.hpp]\ndata:\n  sf: 2\n  gev: 3\ninputs:\n  cauchy: "
+      "logistic(location=gev)\n  b: beta(sf, gev, min=0.1)\nmodel:\n  isf: laplace(1).steps + "
+      "pdf(1).steps + "
+      "sf(gev(0), cauchy) + b\n");
+  EXPECT_EQ(shell("tombola sample a.yaml --count 1 --device " + device()), 0) << shell.err;
 }
 
 TEST(Plugins, ErrorsPointAtTheirOwnLines) {

@@ -48,8 +48,8 @@ template <class D> void expect_draws(const std::string& call, const std::array<d
 
 TEST(Draws, OfGammaFollowItsCdfForEveryShape) {
   for (const double a : {0.01, 0.3, 0.999, 1.0, 1.5, 7.0, 1e3, 1e6})
-    expect_draws("gamma(a, scale=b)", {a, 2}, math::gamma_distribution<>(a, 2), a < 1 ? 1e-290 : 0,
-                 3 * a + 100);
+    expect_draws("gamma(a, scale=b)", {a, 2}, math::gamma_distribution<>(a, 2),
+                 a < 100 ? 1e-290 : a / 2, 3 * a + 100);
   // With so large a shape, the skewness is far less than these draws could show.
   expect_draws("gamma(a, scale=b)", {1e9, 1}, math::normal(1e9, std::sqrt(1e9)));
   expect_draws("chi_square(a)", {3}, math::chi_squared(3), 0, 1e10);

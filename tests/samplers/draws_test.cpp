@@ -139,23 +139,15 @@ TEST(Draws, WithArgumentsThatAreNotAllowedAreNaN) {
 
 TEST(Draws, AndTheirFunctionsCompileForAGpu) {
   if (!nvrtc_version()) GTEST_SKIP() << "there is no NVRTC";
-  std::string inputs =
-      "inputs:\n  u: uniform()\n  d: dirichlet([1, u])\n  W: brownian([1, 2, 3], bridge, cov=[[2, "
-      "1], [1, 2]])\n";
-  std::string outputs = "outputs:\n  m: mean(d + W)\n";
+  // These are the templates, which are checked only where they are used. Verify compiles each draw.
+  std::string yaml =
+      "inputs:\n  u: uniform()\n  w: weibull(mean=1, cv=u)\noutputs:\n  m: mean(w + "
+      "icdf(negative_binomial(2, u), u)";
   for (const std::string call :
-       {"laplace(u, min=u)", "logistic(u, min=u)", "cauchy(u)", "loguniform(u, 2)", "arcsine(u)",
-        "chi_square(u)", "gev(u, min=u)", "gpd(u, min=u)", "geometric(u)",
-        "negative_binomial(2, u)", "hypergeometric(ceil(u), 3, 2)", "weibull(mean=1, cv=u)",
-        "beta(u, 2)", "student_t(u)", "bernoulli(u)", "integers(0, ceil(u))"}) {
-    const std::string name = call.substr(0, call.find('('));
-    inputs += fmt::format("  {}: {}\n", name, call);
-    outputs += fmt::format(
-        "  of_{0}: mean({0} + cdf({1}, u) + sf({1}, u) + pdf({1}, u) + icdf({1}, u) + isf({1}, "
-        "u))\n",
-        name, call);
-  }
-  const auto plan = make_plan(parse_experiment(inputs + outputs, "draws.yaml"));
+       {"laplace(u)", "logistic(u)", "cauchy(u)", "loguniform(u, 2)", "arcsine(u)", "gev(u)",
+        "gpd(u)", "geometric(u)", "bernoulli(u)", "integers(0, ceil(u))"})
+    yaml += fmt::format(" + sf({0}, u) + pdf({0}, u) + isf({0}, u)", call);
+  const auto plan = make_plan(parse_experiment(yaml + ")\n", "draws.yaml"));
   EXPECT_THAT(compile_for_gpu(make_kernel(*plan, main_program(*plan)).unit, {90, 58112}).first,
               testing::StartsWith("\177ELF"));
 }

@@ -44,7 +44,8 @@ Expr Items::store(NodeId id) {
   const Node& node = graph_[id];
   if (node.shape.size() > most_items)
     throw BadSize{node.shape.described() + " is too large to hold for each sample"};
-  if (node.op == Op::call) return call_results(node);
+  if (node.op == Op::call)
+    return node.function->shape.takes_lanes() ? lanes_results(node) : call_results(node);
   if (node.op == Op::held) return held_array(node);
   const int ready = schedule_.stage_of(id);
   const Site site{&block_for(node),
@@ -71,10 +72,12 @@ void Items::fill(NodeId id, Expr array, Site site) {
     Builder::add(site, Builder::effect(build_.call(symbol("fill_items", node.shape.rows),
                                                    {array, build_.literal(0)})));
     const auto [place, inside] = loop_over(graph_[node.operands[1]].shape, site);
-    const Expr call = build_.call(symbol("add_to_item", node.shape.rows),
-                                  {array, build_.as(index(node.operands[1], place), Rep::index),
-                                   item(node.operands[0], place, Rep::f64)});
-    return Builder::add(inside, Builder::effect(call, 12));
+    const Expr at = index(node.operands[1], place);
+    const bool is_shared = at->rep == Rep::counter;
+    const Expr call =
+        build_.call(symbol(is_shared ? "add_to_shared_item" : "add_to_item", node.shape.rows),
+                    {array, at, item(node.operands[0], place, Rep::f64)});
+    return Builder::add(inside, Builder::effect(call, is_shared ? 2 : 12));
   }
   if (node.op == Op::path && node.shape.rank == 2 && !node.constant()) {
     Block& loop = build_.loop(site, node.shape.rows);
@@ -149,6 +152,24 @@ Expr Items::kth_item(const Node& node, const Place& place) {
       build_.call({"kth_item"},
                   {build_.count(n), reader, item(node.operands[1], origin(), Rep::f64)}, Rep::f64),
       4 * static_cast<double>(n) * (4 + std::log2(n)));
+}
+
+Expr Items::lanes_results(const Node& node) {
+  const Function& function = *node.function;
+  build_.program().headers.insert(function.header);
+  const Site site{&block_for(node), schedule_.stage_of_operands(node)};
+  std::vector<Expr> arguments;
+  for (const NodeId id : node.operands) {
+    const Node& given = graph_[id];
+    arguments.push_back(build_.call(
+        {"algebra::matrix"}, {given.constant() ? build_.table(id) : whole(id),
+                              build_.count(given.shape.rows), build_.count(given.shape.columns)}));
+  }
+  const Expr results = build_.array("results", Rep::f64, node.shape.rows, site, site.stage);
+  arguments.push_back(results);
+  arguments.push_back(build_.array("work", Rep::f64, function.shape.workspace, site, site.stage));
+  Builder::add(site, Builder::effect(build_.call({function.spelling}, arguments), function.cost));
+  return results;
 }
 
 Expr Items::call_results(const Node& node) {

@@ -14,10 +14,11 @@ bool is_plain(Expr index) { return index->rep == Rep::counter && index->stage ==
 
 /// Its class in core/kernel/reductions.hpp.
 Symbol class_of(const Node& node) {
-  constexpr std::array names{"Sum", "Product", "Minimum",          "Maximum",
-                             "Any", "All",     "SquaredDeviations"};
-  const bool is_extreme =
-      node.reduction == Reduction::minimum || node.reduction == Reduction::maximum;
+  constexpr std::array names{"Sum", "Product", "Minimum",           "Maximum",
+                             "Any", "All",     "SquaredDeviations", "ArgMin"};
+  const bool is_extreme = node.reduction == Reduction::minimum ||
+                          node.reduction == Reduction::maximum ||
+                          node.reduction == Reduction::argmin;
   return {fmt::format("reductions::{}{}", is_extreme && !node.range.may_be_nan ? "Plain" : "",
                       names[static_cast<int>(node.reduction)])};
 }
@@ -47,9 +48,11 @@ Expr Items::reduce_item(const Node& node, const Place& place) {
   if (!is_plain(place.i)) return nullptr;
   const Site site{&block_for(node, {place.i}), schedule_.stage_of_operands(node)};
   const i64 trips = graph_[node.operands[0]].shape.rows;
-  // A one-pass variance measures from its first item, so threads cannot join theirs.
-  Block& loop = node.is(Reduction::squared_deviations) ? build_.loop(site, trips)
-                                                       : reduction_loop(site, trips);
+  // A one-pass variance measures from its first item, and argmin counts from it, so threads cannot
+  // join theirs.
+  Block& loop = node.is(Reduction::squared_deviations) || node.is(Reduction::argmin)
+                    ? build_.loop(site, trips)
+                    : reduction_loop(site, trips);
   const Expr total = build_.object("total", class_of(node), {}, site, site.stage + 1);
   const Rep rep = node.is_boolean() ? Rep::boolean : Rep::f64;
   std::vector<Expr> operands{item(node.operands[0], {loop.counter, place.i}, rep)};

@@ -110,6 +110,8 @@ class Items {
   Expr column_reader(NodeId id, Expr column, Rep rep);
   Expr search_item(const Node& node, const Place& place);
   Expr kth_item(const Node& node, const Place& place);
+  /// Of a call that takes all lanes at once, and of a plugin's, which takes one at a time.
+  Expr lanes_results(const Node& node);
   Expr call_results(const Node& node);
 
   // item_inputs.cpp

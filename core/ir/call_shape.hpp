@@ -16,7 +16,11 @@ struct CallShape {
   std::vector<i64> result_sizes;
   /// How many arguments come after the results.
   std::size_t after_results = 0;
+  /// Set for a function of core/kernel/algebra.hpp, which takes the arrays of all lanes at once, then
+  /// one for all its results, and then this many items to work in.
+  i64 workspace = 0;
 
+  bool takes_lanes() const { return workspace > 0; }
   /// Where result `k` starts, when they lie one after another.
   i64 start(std::size_t k) const {
     i64 sum = 0;
@@ -29,6 +33,8 @@ struct CallShape {
   std::size_t results_place(std::size_t count) const {
     return count - std::min(after_results, count);
   }
+
+  bool operator==(const CallShape&) const = default;
 };
 
 }  // namespace tombola

@@ -196,6 +196,13 @@ NodeId Graph::call(const Function& function, std::vector<NodeId> operands, u32 s
   return add(std::move(node));
 }
 
+const Function& Graph::own_once(Function function) {
+  const auto found = std::ranges::find_if(functions_, [&](const Function& other) {
+    return other.spelling == function.spelling && other.shape == function.shape;
+  });
+  return found != functions_.end() ? *found : own(std::move(function));
+}
+
 NodeId Graph::assume(NodeId x, const Type& type) {
   Node node = start(Op::assume, {x}, type.shape);
   static_cast<Type&>(node) = type;

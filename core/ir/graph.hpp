@@ -107,6 +107,8 @@ class Graph {
   std::vector<NodeId> reachable(const std::vector<NodeId>& roots) const;
   /// Keeps a plugin's function for as long as nodes may point to it.
   const Function& own(Function function) { return functions_.emplace_back(std::move(function)); }
+  /// The same, unless it has one with that spelling and shape, so that equal calls are one node.
+  const Function& own_once(Function function);
 
   /// While one lives, new nodes are in double precision even in a single-precision model.
   class DoublePrecision {

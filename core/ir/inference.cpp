@@ -103,6 +103,9 @@ Type type_of_reduction(const Node& node, const Operands& x) {
   const bool may_be_nan = any_may_be_nan(x);
   if (node.reduction == Reduction::any || node.reduction == Reduction::all)
     return boolean_type(node, may_be_nan);
+  if (node.reduction == Reduction::argmin)
+    return whole_type(node.shape,
+                      {0, static_cast<double>(x[0]->shape.rows - 1), may_be_nan || node.mask()});
   const Range& items = x[0]->range;
   Range range;
   if (node.reduction == Reduction::sum) {

@@ -17,7 +17,8 @@ constexpr auto reductions = std::to_array<ReductionRow>({{"sum", 0, Fn::add},
                                                          {"maximum", -HUGE_VAL, Fn::maximum},
                                                          {"any", 0, Fn::logical_or},
                                                          {"all", 1, Fn::logical_and},
-                                                         {"squared_deviations", 0, Fn::other}});
+                                                         {"squared_deviations", 0, Fn::other},
+                                                         {"argmin", NAN, Fn::other}});
 
 }  // namespace
 

@@ -81,7 +81,8 @@ enum class Op {
   path,
 };
 
-enum class Reduction { sum, product, minimum, maximum, any, all, squared_deviations };
+/// `argmin` is the position of the first least item among those selected, or NaN if there are none.
+enum class Reduction { sum, product, minimum, maximum, any, all, squared_deviations, argmin };
 
 struct Node : Type {
   Op op = Op::constant;
@@ -146,7 +147,7 @@ std::string_view name_of(Op op);
 std::string_view name_of(Reduction reduction);
 /// What a reduction of no items gives.
 double identity_of(Reduction reduction);
-/// The function that takes in one more item; not for `squared_deviations`.
+/// The function that takes in one more item; not for `squared_deviations` or `argmin`.
 Fn step_of(Reduction reduction);
 
 }  // namespace tombola

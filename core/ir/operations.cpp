@@ -47,7 +47,14 @@ double squared_deviations(const std::vector<double>& items) {
   return sum;
 }
 
+double place_of_least(const std::vector<double>& items) {
+  if (items.empty() || std::ranges::any_of(items, [](double x) { return std::isnan(x); }))
+    return NAN;
+  return static_cast<double>(std::ranges::min_element(items) - items.begin());
+}
+
 double reduced(Reduction reduction, const std::vector<double>& items) {
+  if (reduction == Reduction::argmin) return place_of_least(items);
   if (reduction == Reduction::squared_deviations) return squared_deviations(items);
   const Function& step = item_function(step_of(reduction));
   double total = identity_of(reduction);

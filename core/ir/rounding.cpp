@@ -13,7 +13,8 @@ bool is_whole(double x) { return x == std::floor(x) && std::fabs(x) <= 0x1p53; }
 
 bool is_discrete(const Node& node) {
   return node.is_boolean() || node.op == Op::order || node.op == Op::count_below ||
-         node.op == Op::count_at_most || node.op == Op::counter || node.has(Function::discrete);
+         node.op == Op::count_at_most || node.op == Op::counter || node.is(Reduction::argmin) ||
+         node.has(Function::discrete);
 }
 
 bool folds(const Node& node, Reduction reduction) {
@@ -23,6 +24,10 @@ bool folds(const Node& node, Reduction reduction) {
 bool accumulates(const Node& node) {
   return node.op == Op::product || node.op == Op::triangular_product || node.op == Op::mean ||
          node.op == Op::scatter_add || folds(node, Reduction::sum);
+}
+
+bool factorises(const Node& node) {
+  return node.op == Op::call && node.function->shape.takes_lanes();
 }
 
 /// Whether its result is one of its operands, or of their items.
@@ -67,6 +72,17 @@ Value size_for_rounding(const Value& data) {
   return sizes;
 }
 
+/// For each item, the size of the largest in its column.
+Value column_sizes(Value x) {
+  std::vector<double> largest(x.shape.columns);
+  for (i64 at = 0; at < x.shape.size(); ++at) {
+    double& own = largest[at % x.shape.columns];
+    own = std::max(own, std::fabs(x.items[at]));
+  }
+  for (i64 at = 0; at < x.shape.size(); ++at) x.items[at] = largest[at % x.shape.columns];
+  return x;
+}
+
 /// Evaluates from the data up, adding to each result an error of the size that rounding gives it.
 /// A jump is not a rounding error, so comparisons, ranks and the like keep their plain values.
 class DisturbedEvaluator : public Evaluator {
@@ -80,6 +96,7 @@ class DisturbedEvaluator : public Evaluator {
   SharedValue fresh_value(NodeId id) override {
     const Node& node = graph()[id];
     if (is_discrete(node)) return twin->value(id);
+    if (factorises(node)) return with_backward_error(id);
     const bool rounds = node.op == Op::constant || node.op == Op::map || node.op == Op::call ||
                         node.op == Op::reduce || node.op == Op::scan || accumulates(node);
     if (!rounds) return compute(node);
@@ -107,6 +124,26 @@ class DisturbedEvaluator : public Evaluator {
   }
 
   double noise() { return std::uniform_real_distribution<double>(-1, 1)(random_); }
+
+  /// A factorisation gives the exact answer for slightly different operands, even if they are whole
+  /// numbers. So its error grows with the matrix's condition, and does not vanish where it gives 0.
+  SharedValue with_backward_error(NodeId id) {
+    const Node& node = graph()[id];
+    const i64 rows = graph()[node.operands[0]].shape.rows;
+    const i64 columns = graph()[node.operands[0]].shape.columns;
+    const double error =
+        0x1p-52 * (2 + static_cast<double>(columns) + std::log2(static_cast<double>(rows)));
+    std::vector<SharedValue> operands;
+    for (const SharedValue& operand : operands_of(node)) {
+      Value moved = *operand;
+      // Reflections, which solve a tall system, spread the error of a column's items over them all.
+      const Value sizes = rows > columns ? column_sizes(moved) : size_for_rounding(moved);
+      for (std::size_t i = 0; i < moved.items.size(); ++i)
+        moved.items[i] += error * noise() * sizes.items[i];
+      operands.push_back(std::make_shared<const Value>(std::move(moved)));
+    }
+    return std::make_shared<const Value>(apply_operation(node, operands));
+  }
 
   /// The node's value when its operands' errors are multiplied by `factor`.
   Value at_errors_times(const Node& node, double factor) {
@@ -186,7 +223,7 @@ class DisturbedEvaluator : public Evaluator {
     const Node& node = graph()[id];
     if (node.constant() || is_discrete(node) || node.has(Function::never_cancels)) return false;
     const auto cancels = [&](NodeId one) { return may_cancel(one); };
-    return cancels_[id] = accumulates(node) || node.op == Op::state ||
+    return cancels_[id] = accumulates(node) || factorises(node) || node.op == Op::state ||
                           node.has(Function::may_cancel) ||
                           std::ranges::any_of(node.operands, cancels);
   }

@@ -60,6 +60,15 @@ template <i64 Count> TOMBOLA_INLINE void add_to_item(F64* items, U64 i, F64 x) {
   }
 }
 
+/// The same where all lanes add to one item.
+template <i64 Count> TOMBOLA_INLINE void add_to_shared_item(F64* items, i64 i, F64 x) {
+  if constexpr (on_gpu) {
+    add_to_item<Count>(items, U64(i), x);
+  } else {
+    items[i] += x;
+  }
+}
+
 /// result = matrix @ x. Several rows go at once, so that each item of x is loaded once for them all.
 template <i64 Rows, i64 Columns>
 TOMBOLA_INLINE void multiply_items(const double* matrix, const F64* x, F64* result) {

@@ -56,6 +56,35 @@ struct PlainRaising : Raising {
 using PlainMinimum = Fold<PlainLowering>;
 using PlainMaximum = Fold<PlainRaising>;
 
+/// The position of the first least item, among those that are selected.
+template <class Step> class PlaceOfLeast {
+ public:
+  TOMBOLA_INLINE void add(F64 x) {
+    consider(x);
+    count_ += F64(1.0);
+  }
+  TOMBOLA_INLINE void add(F64 x, Truth mask) {
+    consider(where(mask, x, F64(infinity())));
+    count_ = add_where(count_, mask, F64(1.0));
+  }
+  TOMBOLA_INLINE F64 result() const {
+    if constexpr (same_type<Step, PlainLowering>) return place_;
+    return set_nan(place_, is_nan(least_) || count_ == F64(0.0));
+  }
+
+ private:
+  TOMBOLA_INLINE void consider(F64 x) {
+    place_ = select(x < least_, count_, place_);
+    least_ = Step::combine(least_, x);
+  }
+
+  F64 least_{infinity()};
+  F64 place_{0.0};
+  F64 count_{0.0};
+};
+using ArgMin = PlaceOfLeast<Lowering>;
+using PlainArgMin = PlaceOfLeast<PlainLowering>;
+
 /// Whether some item is `Sought`. An `all` seeks a false one.
 template <bool Sought> class Search {
  public:

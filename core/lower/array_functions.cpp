@@ -5,7 +5,6 @@
 
 #include "core/lower/indexing.hpp"
 #include "core/lower/spread.hpp"
-#include "core/support/algebra.hpp"
 
 namespace tombola {
 namespace {
@@ -21,18 +20,6 @@ Term choose(Lowering& lowering, const Arguments& arguments) {
                         {lowering.numbers(arguments["condition"]), lowering.array(arguments["a"]),
                          lowering.array(arguments["b"])},
                         arguments.call().position);
-}
-
-Term norm(Lowering& lowering, const Arguments& arguments) {
-  Graph& graph = lowering.graph();
-  const Term v = first_axis_argument(lowering, arguments, "v");
-  return {graph.narrow(root_of_squares(graph, v, std::bind_front(sum_of_squares, std::ref(graph)))),
-          {v.axes[1], {}}};
-}
-
-Term normalize(Lowering& lowering, const Arguments& arguments) {
-  const Term v = first_axis_argument(lowering, arguments, "v");
-  return v.with(lowering.graph().map(Fn::divide, {v.node, sum_of(lowering.graph(), v).node}));
 }
 
 Term correlation(Lowering& lowering, const Arguments& arguments) {
@@ -134,31 +121,13 @@ Term unique(Lowering& lowering, const Arguments& arguments) {
   std::vector<double> firsts;
   auto labels = std::make_shared<std::vector<std::string>>();
   for (std::size_t i = 0; i < items.size(); ++i) {
-    if (!seen.insert(std::isnan(items[i]) ? ~0UL : bits_of(items[i] + 0.0)).second) continue;
+    if (!seen.insert(label_key(items[i])).second) continue;
     firsts.push_back(static_cast<double>(i));
     if (v.is_text()) labels->push_back(lowering.texts().text(items[i]));
   }
   Term result = items_at(lowering.graph(), v, std::move(firsts));
   result.axes[0].labels = v.is_text() ? labels : nullptr;
   return result;
-}
-
-Term solve(Lowering& lowering, const Arguments& arguments) {
-  const auto operand = [&](const std::string& name) {
-    lowering.numbers(arguments[name]);
-    return lowering.constant(arguments[name], "an argument of solve");
-  };
-  const Term a = operand("A");
-  const Term b = operand("b");
-  require_rank(lowering, a, 2, arguments);
-  if (lowering.shape(b).rank == 0 || lowering.shape(a).rows != lowering.shape(b).rows ||
-      lowering.shape(a).size() * lowering.shape(b).size() == 0) {
-    fail(arguments.call().position, "solve needs as many rows in b as in A, but they are {} and {}",
-         lowering.shape(b).described(), lowering.shape(a).described());
-  }
-  lowering.pair_axes(a, 0, b, 0, arguments.call().position);
-  return {lowering.graph().data(least_squares(*lowering.node(a).value, *lowering.node(b).value)),
-          {a.axes[1], b.axes[1]}};
 }
 
 }  // namespace
@@ -196,8 +165,6 @@ std::span<const ArrayFunction> array_functions() {
     all.insert(
         all.end(),
         {array_function("where", "condition, a, b", "a where the condition holds, else b.", choose),
-         array_function("norm", "v", "The Euclidean length.", norm),
-         array_function("normalize", "v", "v divided by its sum.", normalize),
          array_function("corr", "a, b", "Pearson's correlation of two vectors.", correlation),
          array_function("cov", "M", "The covariances of the columns.", covariance),
          array_function("column", "v", "A vector as a matrix of one column.", column),
@@ -205,9 +172,11 @@ std::span<const ArrayFunction> array_functions() {
          array_function("flatten", "M", "A matrix as a vector, row by row.", flatten),
          array_function("logprob", "x", "The log probability of a discrete input's value.",
                         log_probability),
-         array_function("unique", "v", "The distinct items of data, as they first appear.", unique),
-         array_function("solve", "A, b", "The x that best fits A @ x = b, for data.", solve)});
-    std::ranges::move(manifest_functions(), std::back_inserter(all));
+         array_function("unique", "v", "The distinct items of data, as they first appear.",
+                        unique)});
+    for (const auto more : {constructor_functions, interpolation_functions,
+                            linear_algebra_functions, manifest_functions})
+      std::ranges::move(more(), std::back_inserter(all));
     return all;
   }();
   return functions;

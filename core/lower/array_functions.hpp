@@ -24,12 +24,18 @@ ArrayFunction array_function(const std::string& name, const std::string& paramet
 
 std::span<const ArrayFunction> array_functions();
 std::vector<ArrayFunction> first_axis_functions();
+std::vector<ArrayFunction> constructor_functions();
+std::vector<ArrayFunction> interpolation_functions();
+std::vector<ArrayFunction> linear_algebra_functions();
 std::vector<ArrayFunction> manifest_functions();
 
 /// The argument `parameter`, which must have an axis to work along.
 Term first_axis_argument(Lowering& lowering, const Arguments& arguments,
                          const std::string& parameter);
 Term sum_of(Graph& graph, const Term& x);
+NodeId identity_matrix(Graph& graph, i64 rows, i64 columns);
+/// a + share*(b - a), for a share from 0 up to 1. It is `a` at 0, even if `b` is not finite.
+NodeId blend(Graph& graph, NodeId a, NodeId b, NodeId share);
 Term matrix_product(Lowering& lowering, const Term& a, const Term& b, const Position& position);
 
 }  // namespace tombola

@@ -236,6 +236,30 @@ Term items_at(Graph& graph, const Term& x, std::vector<double> positions) {
   return result;
 }
 
+u64 label_key(double item) { return std::isnan(item) ? ~0UL : bits_of(item + 0.0); }
+
+Labels as_labels(const Lowering& lowering, const Term& source, const std::vector<double>& items) {
+  // 0.1*3 is written 0.3, unless that would make two labels the same.
+  std::set<u64> exact;
+  std::set<std::string> short_forms;
+  auto labels = std::make_shared<std::vector<std::string>>();
+  for (const double x : items) {
+    if (source.is_text()) {
+      labels->push_back(lowering.texts().text(x));
+    } else if (lowering.node(source).is_boolean() && !std::isnan(x)) {
+      labels->emplace_back(x != 0 ? "true" : "false");
+    } else {
+      labels->push_back(x == std::floor(x) || std::isnan(x) ? number_text(x)
+                                                            : fmt::format("{:.14g}", x));
+      exact.insert(label_key(x));
+      short_forms.insert(labels->back());
+    }
+  }
+  if (short_forms.size() < exact.size())
+    std::ranges::transform(items, labels->begin(), number_text);
+  return labels;
+}
+
 Term Lowering::index(const Formula& formula) {
   const Term x = lower(formula.parts[0]);
   const std::size_t count = formula.parts.size() - 1;

@@ -22,4 +22,9 @@ Term transposed(Graph& graph, const Term& x);
 /// The items or rows at positions that are in range and known before the run.
 Term items_at(Graph& graph, const Term& x, std::vector<double> positions);
 
+/// The same for two items if they are one label, as 0 and -0 are, and all NaNs.
+u64 label_key(double item);
+/// Some items of the kind that `source` has, written as labels.
+Labels as_labels(const Lowering& lowering, const Term& source, const std::vector<double>& items);
+
 }  // namespace tombola

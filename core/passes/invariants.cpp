@@ -12,7 +12,7 @@ Roots invariants(Graph& graph, const Roots& roots) {
     Node node = graph[id];
     const bool ignores_order =
         node.op == Op::reduce || node.op == Op::mean || node.op == Op::sort || node.op == Op::kth;
-    if (!ignores_order || node.mask()) return std::nullopt;
+    if (!ignores_order || node.is(Reduction::argmin) || node.mask()) return std::nullopt;
     const std::optional<NodeId> items = lookups.unordered(node.operands[0]);
     if (!items) return std::nullopt;
     node.operands[0] = *items;

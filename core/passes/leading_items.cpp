@@ -35,7 +35,7 @@ class Chains {
 
   std::optional<NodeId> of(const Node& node) {
     if (node.constant() || node.shape.rank != 0) return std::nullopt;
-    if (node.op == Op::reduce && !node.is(Reduction::squared_deviations) &&
+    if (node.op == Op::reduce && step_of(node.reduction) != Fn::other &&
         std::ranges::all_of(node.operands, [&](NodeId id) { return is_known(id); })) {
       return folded(node);
     }

@@ -18,6 +18,7 @@ bool magnifies(const Graph& graph, const Node& node, Tolerance tolerance) {
 }
 
 Tolerance tolerance_of_operand(const Node& node, std::size_t operand) {
+  if (node.is(Reduction::argmin)) return Tolerance::none;
   switch (node.op) {
     case Op::map:
       break;

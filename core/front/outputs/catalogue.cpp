@@ -70,6 +70,14 @@ PlannedOutput make_output(Plan& plan, Lowering& lowering, const Entry& entry) {
     fail(call.position, "an output must be one call that reduces over samples, such as mean(x){}",
          suggestion(call.kind == Formula::Kind::call ? call.text : "", names, "reducers"));
   }
+  for (const Formula& part : call.parts) {
+    if (part.keyword != "by" && part.keyword != "axis") continue;
+    fail(
+        part.position,
+        "here {} reduces over samples, but {}= is for the items of one sample; give it to an inner "
+        "call, as in mean(mean(y, by=g)){}",
+        call.text, part.keyword, part.keyword == "axis" ? " or mean(sum(M, axis=1))" : "");
+  }
   try {
     const Arguments arguments(call, kind->signature());
     Request request{plan,

@@ -10,6 +10,7 @@ A rule is a template and its meaning. Each placeholder is a kind, with a digit i
     b, m      a truth value, and a vector of them
     s         a selection from a vector
     d, e      a vector of decimal data, moved about but not added up, and a selection from one
+    g         labels to group by, which are data or a shuffle of data
     r         a number that has rounding error
 
 No rule applies a jump, such as a comparison, `%` or an index, to an `r`. So rounding never decides
@@ -112,6 +113,36 @@ def by_column(function, matrix):
     return array([function(column) for column in matrix.T]).T
 
 
+def by_group(function, v, labels, order):
+    return array([function(v[labels == label]) for label in dict.fromkeys(order)])
+
+
+def quantile(v, p):
+    position = p * (len(v) - 1)
+    low, high = np.sort(v)[[math.floor(position), math.ceil(position)]]
+    return low + position % 1 * (high - low)
+
+
+def interpolated(x, ys):
+    """At the knots 0, 2, 4 and so on."""
+    position = min(max(Fraction(x) / 2, 0), len(ys) - 1)
+    low, high = ys[math.floor(position)], ys[math.ceil(position)]
+    return low + position % 1 * (high - low)
+
+
+def determinant(m):
+    minors = (np.delete(m[1:], j, axis=1) for j in range(len(m)))
+    return sum((-1) ** j * m[0, j] * determinant(x) for j, x in enumerate(minors)) if len(m) else 1
+
+
+def first_unknown(m, v):
+    """Of three equations that a large diagonal keeps far from singular, by Cramer's rule."""
+    a = m[:3, :3] % 3 + 9 * np.eye(3, dtype=int).astype(object)
+    if has_nan(a) or has_nan(v[:3]):
+        return NAN
+    return Fraction(determinant(np.column_stack([v[:3], a[:, 1:]]))) / determinant(a)
+
+
 def comparison(function):
     return itemwise(lambda a, b: int(function(a, b)))
 
@@ -128,6 +159,15 @@ sort = ordering(sorted)
 order = ordering(lambda v: np.argsort(v, kind="stable").tolist())
 rank = ordering(lambda v: [Fraction(int((v < x).sum() + (v <= x).sum()) + 1, 2) for x in v])
 ENDS = {"min": reduction(min, least=1), "max": reduction(max, least=1), "median": median}
+PLACES = {
+    "argmin": reduction(lambda v: int(np.argmin(v)), least=1),
+    "argmax": reduction(lambda v: int(np.argmax(v)), least=1),
+}
+RUNNING = {
+    "cumsum": np.cumsum,
+    "cummin": lambda v: array(list(itertools.accumulate(v, minimum))),
+    "cummax": lambda v: array(list(itertools.accumulate(v, maximum))),
+}
 
 WORDS = {
     "c": {str(c): c for c in (0, 1, 2, 3, -1, -2)},
@@ -153,8 +193,10 @@ WORDS = {
         "round": itemwise(round),
         "sign": itemwise(lambda x: (x > 0) - (x < 0)),
     },
-    "map": {"sort": sort, "order": order, "rank": rank, "cumsum": np.cumsum},
-    "reduce": {"sum": sum, **ENDS},
+    "map": {"sort": sort, "order": order, "rank": rank, **RUNNING},
+    "reduce": {"sum": sum, **ENDS, **PLACES},
+    "end": {"sum": sum, **ENDS},
+    "share": {text: Fraction(text) for text in ("0", "0.25", "0.3", "0.5", "1")},
     "test": {"any": reduction(lambda m: int(any(m))), "all": reduction(lambda m: int(all(m)))},
     "statistic": {"sum": sum, "mean": mean, "var": var, "sd": sd, **ENDS},
 }
@@ -169,6 +211,8 @@ RULES = {
         "{reduce}({s})": lambda f, s: f(s),
         "{reduce}(diff({v}))": lambda f, v: f(np.diff(v)),
         "{reduce}(flatten({M}))": lambda f, m: f(m.ravel()),
+        "{reduce}(concat({v}, {n}, {s}))": lambda f, v, n, s: f(array([*v, n, *s])),
+        "{reduce}({v}, by={g})[{i}]": lambda f, v, g, i: by_group(f, v, *g)[i],
         "len({s})": len,
         "prod({s})": math.prod,
         "sum({m})": sum,
@@ -199,6 +243,9 @@ RULES = {
         "{v}[order({v2})]": lambda v, w: at(v, order(w)),
         "{M}[{n}]": at,
         "{reduce}({M})": by_column,
+        "{reduce}({M}, axis=1)": lambda f, m: by_column(f, m.T),
+        "diag({M})": np.diag,
+        "concat({n}, {v}[1..N - 1])": lambda n, v: array([n, *v[1:]]),
         "({M} @ {v})": operator.matmul,
         "({v} @ {M})": operator.matmul,
         "each(t, N, {v}[t - {lag}*{b}])": lambda v, lag, b: at(v, array(range(len(v))) - lag * b),
@@ -230,6 +277,8 @@ RULES = {
         "(column({v}) {op} {v2})": lambda v, op, w: op(v[:, None], w),
         "(1*(column({v}) {is} {v2}))": lambda v, test, w: test(v[:, None], w),
         "transpose({M})": np.transpose,
+        "diag({v})": np.diag,
+        "{map}({M}, axis=1)": lambda f, m: by_column(f, m.T).T,
         "sort({M})": lambda m: by_column(sort, m),
         "({M} @ {M2})": operator.matmul,
         "{M}[order({v}), order({v})]": lambda m, v: at(at(m, order(v)).T, order(v)).T,
@@ -275,7 +324,15 @@ RULES = {
         ),
         "({d} @ {m})": operator.matmul,
         "cumsum({d})[{i}]": lambda d, i: np.cumsum(d)[i],
-        "{reduce}({d} @ (column({v}) == (0..3)))": lambda f, d, g: f(d @ one_hot(g)),
+        "{end}({d} @ (column({v}) == (0..3)))": lambda f, d, g: f(d @ one_hot(g)),
+        "{statistic}({d}, by={g})[{i}]": lambda f, d, g, i: by_group(f, d, *g)[i],
+        "quantile({d}, {share})": lambda d, p: reduction(lambda v: quantile(v, p), least=1)(d),
+        "quantile({e}, [0.5, {share}])[1]": lambda e, p: reduction(
+            lambda v: quantile(v, p), least=1
+        )(e),
+        "interp({n}, 2*(0..N - 1), {d})": lambda n, d: NAN if n != n else interpolated(n, d),
+        "det({M}[0..2, 0..2] % 3)": lambda m: determinant(m[:3, :3] % 3),
+        "solve({M}[0..2, 0..2] % 3 + 9*eye(3), {v}[0..2])[0]": first_unknown,
         "({r} {plus} {r2})": lambda a, plus, b: plus(a, b),
         "({r} {plus} {tenths}*{n})": lambda r, plus, c, n: plus(r, c * n),
         "abs({r})": abs,
@@ -353,6 +410,7 @@ class Generator:
         self.data, self.inputs, self.unobserved = {}, {}, set()
         self.leaves = {kind: [] for kind in RULES}
         self.made = {kind: [] for kind in RULES}
+        self.groupings = []
         self.add_inputs()
         self.add_data()
 
@@ -376,6 +434,8 @@ class Generator:
             values = [array(case[i])[()] for case in [*cases, observed]]
             self.leaves[kind].append(Formula(kind, name, values, frozenset([name])))
         for g in self.leaves["v"]:
+            if self.inputs[g.text].startswith("shuffle"):
+                self.add_grouping(g.text, g.values, g.inputs)
             self.leaves["n"].append(self.apply("n", "{v}[{i}]", [g, self.word("i")]))
             for test, label in (("==", "1"), ("<=", "0")):
                 words = [self.word("is", test), self.word("c", label)]
@@ -395,6 +455,14 @@ class Generator:
             self.data[name] = str(np.array(value, float).tolist())
             values = [array(value)] * (len(self.weights) + 1)
             self.leaves[kind].append(Formula(kind, name, values, scale=offset * (kind == "d")))
+
+        labels = [0, 1, *draw(0, 6)][: self.size]
+        self.data["h"] = str(labels)
+        self.add_grouping("h", [array(labels)] * (len(self.weights) + 1))
+
+    def add_grouping(self, name, values, inputs=frozenset()):
+        """Each case has its own labels, and the observed ones, which give the groups' order."""
+        self.groupings.append(Formula("g", name, [(v, values[-1]) for v in values], inputs))
 
     def word(self, kind, text=None):
         text = text or self.rng.choice(list(WORDS[kind]))
@@ -420,6 +488,8 @@ class Generator:
         """Some parts are used again, so that the compiler has common subexpressions to share."""
         if kind in WORDS:
             return self.word(kind)
+        if kind == "g":
+            return self.rng.choice(self.groupings)
         if self.leaves[kind] and (depth <= 0 or depth < 3 and self.rng.random() < 0.25):
             return self.rng.choice(self.leaves[kind])
         if self.made[kind] and depth < 3 and self.rng.random() < 0.2:

@@ -15,14 +15,15 @@ struct Known {
 };
 
 TEST(Examples, GiveTheKnownAnswers) {
-  // Heston's is from his closed form, with room for the bias of 100 Euler steps. The last four
-  // are from numpy and scipy: two by quadrature, one by brute force, and Welch's t.
+  // Heston's is from his closed form, with room for the bias of 100 Euler steps. The truss's
+  // is by virtual work. The last four are from numpy and scipy: two by quadrature, one by brute force, and Welch's t.
   for (const auto& [name, output, truth, tolerance] :
        std::vector<Known>{{"borehole", "average.value", 77.651316, 2e-4},
                           {"asian", "price.value", 5.8368476, 6e-5},
                           {"ishigami", "indices.first", 0.3139052, 1e-3},
                           {"mass-calibration", "uncertainty.value", 0.0754797, 2e-6},
                           {"mendel", "by_probability.value", 0.938222025, 2e-9},
+                          {"truss", "sag.value", 6.7966338, 3e-4},
                           {"darwin", "p.hits", 863, 0},
                           {"two-sample", "heavier.value", 4465.0 / 184756, 3e-4},
                           {"three-groups", "p.value", 0.01678315, 2e-4},

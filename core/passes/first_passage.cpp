@@ -105,7 +105,7 @@ std::optional<Roots> as_loop(Graph& graph, const Roots& roots, NodeId quantifier
   std::set<NodeId> joined{quantifier};
   for (const NodeId id : graph.reachable(roots)) {
     if (is_total(id) && !always.contains(id) && !graph[id].is_boolean() &&
-        !graph[id].is(Reduction::squared_deviations) &&
+        step_of(graph[id].reduction) != Fn::other &&
         std::ranges::none_of(graph.reachable(graph[id].operands), is_total))
       joined.insert(id);
   }

@@ -181,8 +181,8 @@ Expr Builder::table(NodeId id, bool aligned) {
   return table;
 }
 
-Expr Builder::staged_table(const SharedValue& value) {
-  Expr& table = staged_[value];
+Expr Builder::staged_table(const SharedValue& value, i64 columns) {
+  Expr& table = staged_[{value, columns}];
   if (table != nullptr) return table;
   table = new_table();
   const u64 words = 2 * value->items.size();
@@ -191,12 +191,11 @@ Expr Builder::staged_table(const SharedValue& value) {
       is_small ? aligned_copy(value->items) : kernel_table<double>({value, &value->items});
   if (!is_small || staged_words_ + words > most_staged_words) return table;
   staged_words_ += words;
-  std::vector operands{table, count(static_cast<i64>(reserve_shared(words))),
-                       count(static_cast<i64>(words))};
-  table = method(named("block"), "staged", operands);
-  operands.push_back(named("shared"));
-  add({program_->stage, 0}, effect(call({"stage_table"}, operands)));
-  return table;
+  program_->headers.insert("core/kernel/staged.hpp");
+  const std::string type = fmt::format("Staged<{}, {}, {}>::", reserve_shared(words),
+                                       value->shape.size() / columns, columns);
+  add({program_->stage, 0}, effect(call({type + "copy"}, {table, named("shared")})));
+  return table = call({type + "view"}, {table, of_block("shared")});
 }
 
 u64 Builder::reserve_shared(u64 words) {

@@ -55,8 +55,8 @@ class Builder {
   /// the struct, which is a GPU's constant memory. An aligned table starts on a cache line.
   Expr numbers(NodeId id);
   Expr table(NodeId id, bool aligned = false);
-  /// A table that lanes read at random. A GPU copies the first few small ones to shared memory.
-  Expr staged_table(const SharedValue& value);
+  /// A table that lanes read at random, so many items at a time. A GPU copies the first few small ones to shared memory.
+  Expr staged_table(const SharedValue& value, i64 columns);
   /// Where so many words of a GPU's shared memory start.
   u64 reserve_shared(u64 words);
   /// A table that may be filled later, by its expression's `number`.
@@ -109,7 +109,7 @@ class Builder {
   std::map<Key, Expr> known_;
   std::map<NodeId, Expr> numbers_;
   std::map<NodeId, Expr> tables_;
-  std::map<SharedValue, Expr> staged_;
+  std::map<std::pair<SharedValue, i64>, Expr> staged_;
   u64 staged_words_ = 0;
   int names_ = 0;
 };

@@ -2,6 +2,8 @@
 #include <fmt/args.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/codegen/generate.hpp"
 #include "core/codegen/inlining.hpp"
 #include "core/support/text.hpp"
@@ -147,16 +149,22 @@ class CppPrinter {
     std::string last = std::to_string((block.trips + block.period - 1) / block.period);
     const std::string_view type = block.trips < (1 << 24) ? "int" : "i64";
     if (block.window != nullptr) {
-      first = fmt::format("{}.first / {}", spelt(block.window), block.period);
-      last = fmt::format("{}({}.last + {}) / {}", type, spelt(block.window), block.period - 1,
-                         block.period);
+      first = spelt(block.window) + ".first_group()";
+      last = fmt::format("{}({}.end_group())", type, spelt(block.window));
     }
     std::string text = fmt::format(
         "{0}TOMBOLA_UNROLL_BY({1}, {2})\n{0}for ({3} {4} = {5}; {4} < {6}; {4} += {7}) {{\n",
         margin, on_cpu.groups, on_gpu.groups, type, group_counter(block), first, last,
         block.divided ? "shared_stride" : "1");
+    // A thread that has left needs no masks, which the compiler sees if it is told at the start.
+    const auto leaving = [&](const std::string& more) {
+      const auto exit = std::ranges::find(block.ending, Statement::Kind::exit, &Statement::kind);
+      return exit == block.ending.end()
+                 ? ""
+                 : fmt::format("{}{}if (on_gpu && {}) break;\n", margin, more, spelt(exit->value));
+    };
     if (block.period == 1) {
-      text += body(block, indent + 2);
+      text += leaving("  ") + body(block, indent + 2);
     } else {
       text += fmt::format(
           "{0}  TOMBOLA_UNROLL_BY({1}, {2})\n{0}  for (int pass = 0; pass < {3}; ++pass) {{\n"
@@ -165,7 +173,7 @@ class CppPrinter {
       if (block.trips % block.period != 0)
         text +=
             fmt::format("{}    if ({} >= {}) break;\n", margin, spelt(block.counter), block.trips);
-      text += body(block, indent + 4) + margin + "  }\n";
+      text += leaving("    ") + body(block, indent + 4) + margin + "  }\n";
     }
     return text + body(block, indent + 2, true) + margin + "}\n";
   }

@@ -169,14 +169,14 @@ Expr Items::constant_item(NodeId id, const Place& place) {
     build_.program().headers.insert("core/kernel/rows.hpp");
     const Expr row = remembered(key_of(id, place.i, nullptr), [&] {
       return build_.let(build_.call(symbol("look_up_row", node.shape.columns),
-                                    {build_.staged_table(node.value), place.i}),
+                                    {build_.staged_table(node.value, node.shape.columns), place.i}),
                         2 + 2 * static_cast<double>(node.shape.columns));
     });
     value = build_.method(row, "item", {place.j}, Rep::f64);
   } else {
     value = remembered(key_of(id, at, at), [&] {
-      return build_.let(build_.call({"look_up"}, {build_.staged_table(node.value), at}, Rep::f64),
-                        4);
+      return build_.let(
+          build_.call({"look_up"}, {build_.staged_table(node.value, 1), at}, Rep::f64), 4);
     });
   }
   return is_plain_boolean ? build_.call({"is_nonzero"}, {value}, Rep::boolean) : value;
@@ -223,7 +223,8 @@ Expr Items::map_item(const Node& node, const Place& place) {
                   function.has(Function::takes_booleans) || chooses ? Rep::boolean : number);
     operands.push_back(function.has(Function::by_lane) ? build_.in_lane(x) : x);
   }
-  if (function.table) operands.push_back(build_.staged_table(function.table));
+  if (function.table)
+    operands.push_back(build_.staged_table(function.table, function.table->shape.columns));
   Expr value = build_.apply(function, rep, operands);
   if (function.has(Function::by_lane))
     value = build_.call(symbol("from_lanes", "double"),

@@ -136,7 +136,7 @@ struct Block {
   bool divided = false;
   /// A loop takes its passes in groups of this many, which share a block of random bits.
   i64 period = 1;
-  /// If set, a loop takes only the passes from this object's `first` to its `last`.
+  /// If set, a loop takes only the passes of this pool's present round.
   Expr window = nullptr;
   Expr condition = nullptr;
 

@@ -152,7 +152,9 @@ void PluginCall::require(NodeId condition, const Position& position, std::string
 
 NodeId PluginCall::checked(NodeId x) const {
   Graph& graph = planning_->graph();
-  return valid_ ? graph.map(Fn::where, {*valid_, x, graph.literal(NAN)}) : x;
+  return valid_
+             ? graph.map(Fn::where, {*valid_, x, graph.literal({{}, {NAN}}, graph[x].is_boolean())})
+             : x;
 }
 
 bool PluginCall::is_constant() const {

@@ -62,7 +62,9 @@ class RandomCoordinates {
       : random_(seed, stream, sample) {}
 
   /// Dimensions 2*number and 2*number + 1.
-  TOMBOLA_INLINE CoordinatePair pair(u64 number) const { return pair_of(random_, number); }
+  template <class I> TOMBOLA_INLINE CoordinatePair pair(I number) const {
+    return pair_of(random_, number + 0U);
+  }
 
   /// An `int` unless there are too many dimensions for one.
   template <class I> TOMBOLA_INLINE F64 operator[](I index) {

@@ -51,12 +51,6 @@ struct Block {
 #endif
     return halted;
   }
-
-  /// A table that lanes read at random. A GPU reads its copy, which `Model::stage` has made from
-  /// word `at` of shared memory, unless that ends beyond what the GPU has.
-  TOMBOLA_INLINE const double* staged(const double* table, u64 at, u64 words) const {
-    return at + words <= shared_capacity ? reinterpret_cast<const double*>(shared + at) : table;
-  }
 };
 
 enum class Order {
@@ -172,12 +166,6 @@ TOMBOLA_INLINE void fold_task(const Arguments& arguments, const Launch& launch, 
 
 #if defined(__CUDACC__)
 
-__device__ __forceinline__ void stage_table(const double* table, u64 at, u64 words, u32* shared) {
-  if (at + words > shared_capacity) return;
-  for (u32 i = threadIdx.x; i < words / 2; i += blockDim.x)
-    reinterpret_cast<double*>(shared + at)[i] = table[i];
-}
-
 /// Adds counters kept in shared memory to their words, once the kernel's work is done.
 __device__ __forceinline__ void spill_counts(const u32* shared, u64 at, u64 count, u64* words) {
   if (at + count > shared_capacity) return;
@@ -197,9 +185,10 @@ __device__ __forceinline__ void fold_on_gpu(const Arguments& arguments, const La
   Model::stage(arguments, shared);
   __syncthreads();
   const u64 warps = static_cast<u64>(gridDim.x) * blockDim.x / group_size;
-  // The shuffle shows the compiler that a warp has one task, which can then use uniform registers.
-  const u64 warp = widen(blockIdx.x) * (blockDim.x / group_size) +
-                   __shfl_sync(whole_warp, threadIdx.x / group_size, 0);
+  // Neighbouring tasks go to different multiprocessors, so that a last, partial wave is spread over
+  // them all. The shuffle shows the compiler that a warp has one task, for its uniform registers.
+  const u64 warp =
+      widen(__shfl_sync(whole_warp, threadIdx.x / group_size, 0)) * gridDim.x + blockIdx.x;
   char* const scratch = launch.scratch + warp * group_size * Model::scratch_bytes;
   for (u64 task = warp; task < launch.blocks * launch.replicates; task += warps) {
     fold_task<Model>(arguments, launch, task, shared, scratch);
@@ -218,8 +207,6 @@ __device__ __forceinline__ void fold_on_gpu(const Arguments& arguments, const La
 
 #else
 
-TOMBOLA_INLINE void stage_table(const double* /*table*/, u64 /*at*/, u64 /*words*/,
-                                u32* /*shared*/) {}
 TOMBOLA_INLINE void spill_counts(const u32* /*shared*/, u64 /*at*/, u64 /*count*/, u64* /*words*/) {
 }
 

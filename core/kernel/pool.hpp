@@ -28,7 +28,7 @@ template <class Walk, int Slots, i64 Steps, i64 Period> class Pool {
     if (ahead_.visit().done == now.done) {
       batch_start_ = now.done;
       count_ = taken_ = kept_ = 0;
-      first = last = 0;
+      first_ = last_ = 0;
     }
     return ahead_.more() && ahead_.visit().done < now.done + size;
   }
@@ -45,7 +45,7 @@ template <class Walk, int Slots, i64 Steps, i64 Period> class Pool {
     for (int lane = 0; lane < lane_count; ++lane) row[lane] = lane_of(x, lane);
   }
 
-  /// Moves on to the next group of samples, which are to take the steps from `first` to `last`.
+  /// Moves on to the next group of samples that is to take the steps of a round.
   TOMBOLA_INLINE bool next_group() {
     if (taken_ >= count_ && !next_round()) return false;
     const U64 next = U64(taken_) + place_in_group();
@@ -92,8 +92,9 @@ template <class Walk, int Slots, i64 Steps, i64 Period> class Pool {
     return load_lanes(values_ + slot * size + visit.done % size + thread_in_group());
   }
 
-  i64 first = 0;
-  i64 last = 0;
+  /// The steps of this round, in groups of `Period`.
+  TOMBOLA_INLINE i64 first_group() const { return first_ / Period; }
+  TOMBOLA_INLINE i64 end_group() const { return (last_ + Period - 1) / Period; }
 
  private:
   static constexpr u32 most = group_size * (on_gpu ? pooled_on_gpu : most_pooled);
@@ -102,13 +103,13 @@ template <class Walk, int Slots, i64 Steps, i64 Period> class Pool {
   /// Rounds grow while few samples leave, since packing then gains less than it costs.
   TOMBOLA_INLINE bool next_round() {
     group_barrier();
-    if (last == 0) length_ = first_length;
-    if (last > 0 && 8 * kept_ > 7 * count_ && length_ < 1024) length_ *= 2;
-    if (last > 0 && 2 * kept_ < count_ && length_ > first_length) length_ /= 2;
-    count_ = last < Steps ? kept_ : 0;
+    if (last_ == 0) length_ = first_length;
+    if (last_ > 0 && 8 * kept_ > 7 * count_ && length_ < 1024) length_ *= 2;
+    if (last_ > 0 && 2 * kept_ < count_ && length_ > first_length) length_ /= 2;
+    count_ = last_ < Steps ? kept_ : 0;
     taken_ = kept_ = 0;
-    first = last;
-    last = lesser(first + length_, Steps);
+    first_ = last_;
+    last_ = lesser(first_ + length_, Steps);
     return count_ > 0;
   }
 
@@ -122,6 +123,8 @@ template <class Walk, int Slots, i64 Steps, i64 Period> class Pool {
   u32 count_ = 0;
   u32 taken_ = 0;
   u32 kept_ = 0;
+  i64 first_ = 0;
+  i64 last_ = 0;
   i64 length_ = first_length;
   u64 first_sample_;
   u32 batch_start_ = 0;

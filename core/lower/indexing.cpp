@@ -155,6 +155,15 @@ Term by_position(Lowering& lowering, const Term& x, const Term& index, const Pos
     at = graph.map(Fn::where,
                    {graph.map(Fn::less, {at, length_of(graph, x)}), at, graph.literal(NAN)});
   }
+  if ((graph[at].varies || graph[at].carried) && !graph[at].indexes(source.rows) &&
+      !lowering.in_manifest()) {
+    const NodeId names_item =
+        graph.map(Fn::is_index, {at, graph.literal(static_cast<double>(source.rows))});
+    lowering.failures.push_back(
+        {graph.map(Fn::logical_not,
+                   {graph.map(Fn::logical_or, {names_item, graph.map(Fn::is_nan, {at})})}),
+         position, fmt::format("this index was not a whole number from 0 to {}", source.rows - 1)});
+  }
   Term result{.node = graph.checked_gather(packed.node, at), .vocabulary = x.vocabulary};
   if (places.rank == 0) {
     result.axes[0] = x.axes[1];

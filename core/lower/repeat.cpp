@@ -196,7 +196,6 @@ class Repeat {
     if (!graph_[place].indexes(shape.size())) {
       const NodeId size = graph_.literal(static_cast<double>(shape.size()));
       const NodeId is_bad = graph_.map(Fn::is_nan, {place});
-      lowering_.failures.push_back({is_bad, line.position, "this index names no item"});
       bad_index_ = bad_index_ ? graph_.map(Fn::logical_or, {*bad_index_, is_bad}) : is_bad;
       place = graph_.map(Fn::safe_index, {place, size});
     }

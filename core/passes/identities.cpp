@@ -1,5 +1,5 @@
 // Removes operations that cannot change their operand: a choice that is the same for every sample,
-// and a `min` or a `max` that the ranges settle.
+// a truth value compared with 1, and a `min` or a `max` that the ranges settle.
 #include "core/passes/passes.hpp"
 
 namespace tombola::passes {
@@ -10,6 +10,11 @@ std::optional<NodeId> unchanged_operand(const Graph& graph, const Node& node) {
     const SharedValue& condition = graph[node.operands[0]].value;
     if (!condition || condition->items.size() > 1 || std::isnan(condition->items[0])) return {};
     return node.operands[condition->items[0] != 0 ? 1 : 2];
+  }
+  if (node.is(Fn::equal) && graph[node.operands[0]].is_boolean()) {
+    const Node& other = graph[node.operands[1]];
+    return other.literal && other.value->items == std::vector{1.0} ? std::optional(node.operands[0])
+                                                                   : std::nullopt;
   }
   if (!node.is(Fn::minimum) && !node.is(Fn::maximum)) return {};
   const Range& own = graph[node.operands[0]].range;

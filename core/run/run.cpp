@@ -149,9 +149,15 @@ class Run {
     u64 count = std::min(round_, end_ - next_);
     if (target_) count = std::min(count, target_->next_check(next_) - next_);
     // Rounds end on powers of two, where the history is kept. At first they leave threads idle for
-    // that, if a block takes only a moment.
-    if (next_ >= least_round_ || (simulation_->cost() < 1e5 && !plan_->enumerates()))
+    // that, if all such rounds together take only a moment.
+    const bool is_brief = simulation_->cost() < 1e5 && !plan_->enumerates() &&
+                          !simulation_->can_halt() &&
+                          last_round_seconds_ * std::bit_width(least_round_ / (next_ + 1)) < 0.005;
+    if (next_ >= least_round_ || is_brief) {
       count = std::min(count, std::bit_ceil(next_ + 1) - next_);
+    } else {
+      count = std::min(count, least_round_ - next_);
+    }
     const Stopwatch timing;
     if (!take_blocks(count)) return "signal";
 
@@ -176,6 +182,7 @@ class Run {
     options_->ranks.agree_on_greatest(facts);
     const auto [took, elapsed, interrupted, checkpoint_due, look_due, keep_due] = facts;
 
+    last_round_seconds_ = took;
     const double seconds = std::clamp(time_limit_ - elapsed, 0.0, round_seconds);
     const double fitting = static_cast<double>(count) * seconds / std::max(took, 1e-6);
     round_ = std::max(
@@ -267,6 +274,7 @@ class Run {
   std::vector<Result> latest_;
   Stopwatch clock_;
   double last_checkpoint_ = 0;
+  double last_round_seconds_ = 0;
   double last_look_ = 0;
   double last_look_seconds_ = 0;
   double looking_seconds_ = 0;

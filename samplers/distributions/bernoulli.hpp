@@ -7,6 +7,7 @@ parameters:
 checks:
   0 <= p <= 1: p must be from 0 to 1
 support: [0, 1]
+quantile: u > 1 - p or p == 1
 value: drawn == 1
 logprob: where(drawn == 1, log(p), log1p(-p))
 equally_likely: p == 0.5
@@ -21,9 +22,6 @@ examples:
 
 namespace tombola::plugins::bernoulli {
 
-template <class T> TOMBOLA_INLINE T quantile(T u, T p) {
-  return select(u > T(1) - p || p == T(1), T(1), T(0));
-}
 template <class T> TOMBOLA_INLINE T cdf(T x, T p) {
   return select(x < T(0), T(0), select(x < T(1), T(1) - p, T(1)));
 }

@@ -11,7 +11,7 @@ moments:
 checks:
   mean > 0 and 0 <= cv < 1e150: mean must be above 0, and sd or cv finite and not negative
   sdlog >= 0: sdlog must not be negative
-quantile: exp(meanlog + sdlog*norminv(u))
+quantile: exp(multiply_add(norminv(u), sdlog, meanlog))
 logpdf: >
   where(sdlog > 0 and x > 0, -((log(x) - meanlog)/sdlog)^2/2 - log(x) - log(sdlog*sqrt(2*pi)),
   where(x == exp(meanlog) and x > 0, inf, -inf))

@@ -7,7 +7,7 @@ parameters:
   sd: {default: 1, about: the standard deviation}
 checks:
   sd >= 0: sd must not be negative
-quantile: mean + sd*norminv(u)
+quantile: multiply_add(norminv(u), sd, mean)
 logpdf: where(sd > 0, -((x - mean)/sd)^2/2 - log(sd*sqrt(2*pi)), where(x == mean, inf, -inf))
 has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 lanes: true

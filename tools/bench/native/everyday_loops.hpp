@@ -103,7 +103,7 @@ struct Servers {
   }
 };
 
-/// The classical Runge-Kutta method. It takes 400 equal steps to come within a relative 1e-8.
+/// The classical Runge-Kutta method. It takes 400 equal steps to bring `well` within a relative 1e-8.
 struct Sir {
   struct State {
     double well;

@@ -116,13 +116,13 @@ TOMBOLA_INLINE double log(double x) { return TOMBOLA_LIBRARY(log)(x); }
 
 #if !defined(__CUDACC__)
 
-TOMBOLA_INLINE F64 fma(F64 a, F64 b, F64 c) {
+TOMBOLA_INLINE_IF_NATIVE F64 fma(F64 a, F64 b, F64 c) {
   TOMBOLA_BY_PART(F64, part_fma(a.part[p], b.part[p], c.part[p]));
 }
 TOMBOLA_INLINE F64 sqrt(F64 x) { TOMBOLA_BY_PART(F64, part_sqrt(x.part[p])); }
-TOMBOLA_INLINE F64 rint(F64 x) { TOMBOLA_BY_PART(F64, part_round<0>(x.part[p])); }
-TOMBOLA_INLINE F64 floor(F64 x) { TOMBOLA_BY_PART(F64, part_round<1>(x.part[p])); }
-TOMBOLA_INLINE F64 ceil(F64 x) { TOMBOLA_BY_PART(F64, part_round<2>(x.part[p])); }
+TOMBOLA_INLINE_IF_NATIVE F64 rint(F64 x) { TOMBOLA_BY_PART(F64, part_round<0>(x.part[p])); }
+TOMBOLA_INLINE_IF_NATIVE F64 floor(F64 x) { TOMBOLA_BY_PART(F64, part_round<1>(x.part[p])); }
+TOMBOLA_INLINE_IF_NATIVE F64 ceil(F64 x) { TOMBOLA_BY_PART(F64, part_round<2>(x.part[p])); }
 TOMBOLA_INLINE F64 fabs(F64 x) { return from_bits(bits_of(x) & U64(~0UL >> 1)); }
 
 #define TOMBOLA_UNARY_BY_LANE(name, accuracy)                              \

@@ -15,6 +15,13 @@
 #define TOMBOLA_EVERY_PART(x) x, x, x, x, x, x, x, x
 #endif
 
+// For the functions that SSE2 has no instruction for, which take a call or a branch for each lane.
+#if defined(__SSE2__) && !defined(__FMA__)
+#define TOMBOLA_INLINE_IF_NATIVE TOMBOLA_OUTLINE
+#else
+#define TOMBOLA_INLINE_IF_NATIVE TOMBOLA_INLINE
+#endif
+
 namespace tombola {
 
 inline constexpr int part_width = TOMBOLA_PART_WIDTH;
@@ -105,7 +112,11 @@ TOMBOLA_INLINE Doubles part_greater(Doubles a, Doubles b) { return __builtin_ia3
 #else  // Other compilers and instruction sets, which find what vector forms they can.
 
 TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
+#if TOMBOLA_PART_WIDTH == 2 && defined(__SSE2__)
+  return Part<u64>(__builtin_ia32_pmuludq128(HalfWords(a), HalfWords(b)));
+#else
   return (a & 0xffffffffUL) * (b & 0xffffffffUL);
+#endif
 }
 TOMBOLA_INLINE Doubles part_fma(Doubles a, Doubles b, Doubles c) {
   for (int i = 0; i < part_width; ++i) c[i] = __builtin_fma(a[i], b[i], c[i]);

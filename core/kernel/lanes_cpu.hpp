@@ -40,10 +40,11 @@ struct Mask {
   Result result;                     \
   TOMBOLA_TWO_PARTS(0, __VA_ARGS__) TOMBOLA_TWO_PARTS(2, __VA_ARGS__) return result
 #else
-#define TOMBOLA_BY_PART(Result, ...)                                 \
-  Result result;                                                     \
-  for (int p = 0; p < part_count; ++p) result.part[p] = __VA_ARGS__; \
-  return result
+#define TOMBOLA_BY_PART(Result, ...) \
+  Result result;                     \
+  TOMBOLA_TWO_PARTS(0, __VA_ARGS__)  \
+  TOMBOLA_TWO_PARTS(2, __VA_ARGS__)  \
+  TOMBOLA_TWO_PARTS(4, __VA_ARGS__) TOMBOLA_TWO_PARTS(6, __VA_ARGS__) return result
 #endif
 
 TOMBOLA_INLINE Mask operator&&(Mask a, Mask b) { TOMBOLA_BY_PART(Mask, a.part[p] & b.part[p]); }
@@ -54,16 +55,16 @@ TOMBOLA_INLINE Mask operator!(Mask a) { TOMBOLA_BY_PART(Mask, ~a.part[p]); }
 /// Bit l is set where lane l holds.
 TOMBOLA_INLINE u32 lane_flags(Mask x) {
   u32 flags = 0;
-  TOMBOLA_UNROLL(4)
+  TOMBOLA_UNROLL(8)
   for (int p = 0; p < part_count; ++p) flags |= part_flags(x.part[p]) << (p * part_width);
   return flags;
 }
 TOMBOLA_INLINE bool any(Mask x) {
   PartMask joined = x.part[0] | x.part[part_count - 1];
-  if constexpr (part_count == 4) joined |= x.part[part_count / 4] | x.part[part_count / 2];
-  if constexpr (part_count > 4) {
-    for (const PartMask& part : x.part) joined |= part;
-  }
+  if constexpr (part_count >= 4) joined |= x.part[part_count / 4] | x.part[part_count / 2];
+#if TOMBOLA_PART_WIDTH == 2
+  joined |= x.part[1] | x.part[3] | x.part[5] | x.part[6];
+#endif
   return __builtin_expect(static_cast<i64>(part_flags(joined) != 0), 0) != 0;
 }
 /// Whether the compiler can see that no lane holds. It cannot see through a blend by bits.

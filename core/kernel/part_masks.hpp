@@ -63,6 +63,8 @@ TOMBOLA_INLINE PartMask part_mask(bool x) { return PartMask{} - (x ? 1L : 0L); }
 TOMBOLA_INLINE u32 part_flags(PartMask x) {
 #if TOMBOLA_PART_WIDTH == 4 && !defined(__clang__)
   return __builtin_ia32_movmskpd256(Doubles(x));
+#elif TOMBOLA_PART_WIDTH == 2 && defined(__SSE2__)
+  return __builtin_ia32_movmskpd(Doubles(x));
 #else
   u32 flags = 0;
   for (int i = 0; i < part_width; ++i) flags |= (x[i] < 0 ? 1U : 0U) << i;
@@ -98,6 +100,9 @@ template <class V> TOMBOLA_INLINE V part_select(PartMask take, V a, V b) {
   // A blend reads the sign alone.
   if constexpr (sizeof(V) < sizeof(take)) {
     return __builtin_convertvector(take, Part<int>) < 0 ? a : b;
+  } else if constexpr (part_width == 2) {
+    // SSE2 has no blend, and cannot compare 64-bit whole numbers. NEON blends by bits.
+    return V((take & PartMask(a)) | (~take & PartMask(b)));
   } else {
     return take < 0 ? a : b;
   }

@@ -40,6 +40,14 @@ std::vector<std::string> command_words(const std::string& text) {
   return words;
 }
 
+/// Asks the compiler which macros it defines.
+ProcessResult list_macros(std::vector<std::string> command) {
+  const SignalTrap trap;
+  const TemporaryFolder folder(cache_folder());
+  command.insert(command.end(), {"-dM", "-E", "-x", "c++", "/dev/null"});
+  return run_process(command, folder.path());
+}
+
 }  // namespace
 
 std::vector<std::string> host_compiler() {
@@ -73,11 +81,7 @@ std::string compiler_stamp(const std::vector<std::string>& command) {
 }
 
 CompilerIdentity identify_compiler(const std::vector<std::string>& command) {
-  const SignalTrap trap;
-  const TemporaryFolder folder(cache_folder());
-  std::vector<std::string> question = command;
-  question.insert(question.end(), {"-dM", "-E", "-x", "c++", "/dev/null"});
-  const ProcessResult answer = run_process(question, folder.path());
+  const ProcessResult answer = list_macros(command);
   std::map<std::string_view, std::string_view> macros;
   for (const std::string_view line : split(answer.output, '\n')) {
     const std::vector<std::string_view> words = split(line, ' ');
@@ -121,6 +125,17 @@ std::vector<std::string> processor_flags() {
   }
 #endif
   return flags;
+}
+
+bool has_narrow_vectors(const std::vector<std::string>& command) {
+  const std::vector<std::string> flags = processor_flags();
+  // The flags that tombola chooses itself are all for wide vectors.
+  if (!flags.empty() && environment("TOMBOLA_CPU_FLAGS").empty()) return false;
+  std::vector<std::string> question = command;
+  question.insert(question.end(), flags.begin(), flags.end());
+  const std::string macros = list_macros(question).output;
+  return macros.find("__AVX2__") == std::string::npos ||
+         macros.find("__FMA__") == std::string::npos;
 }
 
 }  // namespace tombola

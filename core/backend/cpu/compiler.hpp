@@ -25,5 +25,7 @@ CompilerIdentity identify_compiler(const std::vector<std::string>& command);
 
 /// The flags that choose the vector instructions: $TOMBOLA_CPU_FLAGS, or the best this CPU has.
 std::vector<std::string> processor_flags();
+/// Whether kernels get vectors of only two doubles from this compiler, as under SSE2 and NEON.
+bool has_narrow_vectors(const std::vector<std::string>& command);
 
 }  // namespace tombola

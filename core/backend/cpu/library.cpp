@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/backend/cache.hpp"
@@ -14,10 +15,10 @@
 namespace tombola {
 namespace {
 
-std::vector<std::string> flags_for(const Unit& unit, Purpose purpose) {
+std::vector<std::string> flags_for(Purpose purpose, bool compiles_fast) {
   // Never -ffast-math, and no fused operation but those written: results must not depend on the compiler.
   std::vector<std::string> flags{"-std=c++20",
-                                 unit.runs_briefly ? "-O1" : "-O2",
+                                 compiles_fast ? "-O1" : "-O2",
                                  "-fPIC",
                                  "-shared",
                                  "-pipe",
@@ -36,12 +37,12 @@ std::vector<std::string> flags_for(const Unit& unit, Purpose purpose) {
 }
 
 /// The flags that only GCC takes.
-std::vector<std::string> gcc_flags_for(const Unit& unit, Purpose purpose) {
+std::vector<std::string> gcc_flags_for(const Unit& unit, Purpose purpose, bool compiles_fast) {
   if (purpose == Purpose::host_part) return {};
   // These let GCC keep structs and short arrays of vectors in registers.
   std::vector<std::string> flags{"--param=sra-max-scalarization-size-Ospeed=1024", "-fpeel-loops"};
   // Interleaving chains of arithmetic gains a tenth, but is slow to compile for long code.
-  if (!unit.runs_briefly && unit.source.size() < 30'000)
+  if (!compiles_fast && unit.source.size() < 30'000)
     flags.insert(flags.end(), {"-fschedule-insns", "-fsched-pressure"});
   return flags;
 }
@@ -88,14 +89,18 @@ std::string compile(const Unit& unit, std::vector<std::string> command) {
 
 Library load_library(const Unit& unit, Purpose purpose, const char* entry) {
   const std::vector<std::string> compiler = host_compiler();
-  const std::vector<std::string> flags = flags_for(unit, purpose);
-  const std::vector<std::string> gcc_flags = gcc_flags_for(unit, purpose);
-  const std::string toolchain = compiler_stamp(compiler) + joined(flags) + joined(gcc_flags);
+  const std::string toolchain = compiler_stamp(compiler) +
+                                joined(flags_for(purpose, unit.runs_briefly)) +
+                                joined(gcc_flags_for(unit, purpose, unit.runs_briefly));
   const CacheEntry found = cached(unit, toolchain, ".so", [&] {
+    const bool is_gcc = identify_compiler(compiler).is_gcc;
+    // Narrow vectors make four times the code, which would take too long to optimise fully.
+    const bool compiles_fast =
+        unit.runs_briefly || (purpose != Purpose::host_part && has_narrow_vectors(compiler));
     std::vector<std::string> command = compiler;
-    command.insert(command.end(), flags.begin(), flags.end());
-    if (identify_compiler(compiler).is_gcc)
-      command.insert(command.end(), gcc_flags.begin(), gcc_flags.end());
+    std::ranges::move(flags_for(purpose, compiles_fast), std::back_inserter(command));
+    if (is_gcc)
+      std::ranges::move(gcc_flags_for(unit, purpose, compiles_fast), std::back_inserter(command));
     return compile(unit, command);
   });
   std::uint64_t frames = 0;

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "core/codegen/items.hpp"
-#include "core/kernel/arrays.hpp"
+#include "core/kernel/sorting.hpp"
 
 namespace tombola::loops {
 namespace {
@@ -100,19 +100,26 @@ void Items::fill(NodeId id, Expr array, Site site) {
       node.constant() ? constant_item(id, place) : compute(id, place));
 }
 
+std::pair<Expr, Site> Items::keys_to_sort(NodeId id, Expr column) {
+  const Node& node = graph_[id];
+  const i64 n = node.shape.rows;
+  if (n > most_items)
+    throw BadSize{node.shape.described() + " is too large to sort for each sample"};
+  const Site site{&block_for(node, {column}), schedule_.stage_of_operands(node)};
+  const Site next{site.block, site.stage + 1};
+  const Expr keys = build_.array("sorted", Rep::f64, n, site, next.stage);
+  const auto [place, inside] = loop_over(Shape::vector(n), site);
+  Builder::add(inside, Builder::assign(build_.element(keys, place.i),
+                                       item(node.operands[0], {place.i, column}, Rep::f64)));
+  return {keys, next};
+}
+
 Expr Items::sorted_column(NodeId id, Expr column) {
   return remembered(key_of(id, nullptr, column), [&] {
     const Node& node = graph_[id];
     const i64 n = node.shape.rows;
-    if (n > most_items)
-      throw BadSize{node.shape.described() + " is too large to sort for each sample"};
-    const Site site{&block_for(node, {column}), schedule_.stage_of_operands(node)};
-    const Site next{site.block, site.stage + 1};
-    usage_.computed[id] += site.block->runs;
-    const Expr keys = build_.array("sorted", Rep::f64, n, site, next.stage);
-    const auto [place, inside] = loop_over(Shape::vector(n), site);
-    Builder::add(inside, Builder::assign(build_.element(keys, place.i),
-                                         item(node.operands[0], {place.i, column}, Rep::f64)));
+    const auto [keys, next] = keys_to_sort(id, column);
+    usage_.computed[id] += next.block->runs;
     if (node.op == Op::sort) {
       Builder::add(next,
                    Builder::effect(build_.call(symbol("sort_items", n), {keys}), sorting_cost(n)));
@@ -122,6 +129,19 @@ Expr Items::sorted_column(NodeId id, Expr column) {
     Builder::add(next, Builder::effect(build_.call(symbol("order_items", n), {keys, order}),
                                        3 * sorting_cost(n)));
     return order;
+  });
+}
+
+Expr Items::standings(NodeId sorted) {
+  // No item of the sorted vector, nor its column, has this key.
+  return remembered(key_of(sorted, build_.count(0), nullptr), [&] {
+    const i64 n = graph_[sorted].shape.rows;
+    const auto [keys, next] = keys_to_sort(sorted, build_.count(0));
+    const Expr spare = build_.array("places", Rep::f64, n, next, next.stage);
+    const Expr found = build_.array("standings", Rep::f64, n, next, next.stage);
+    Builder::add(next, Builder::effect(build_.call(symbol("rank_items", n), {keys, spare, found}),
+                                       2 * sorting_cost(n)));
+    return found;
   });
 }
 
@@ -137,7 +157,16 @@ Expr Items::column_reader(NodeId id, Expr column, Rep rep) {
 }
 
 Expr Items::search_item(const Node& node, const Place& place) {
-  const Shape sorted = graph_[node.operands[0]].shape;
+  const Node& order = graph_[node.operands[0]];
+  const Shape sorted = order.shape;
+  // Looking a vector's own items up in its sorted order is ranking them, which needs no search.
+  if (order.op == Op::sort && order.operands[0] == node.operands[1] && sorted.rank == 1 &&
+      sorted.rows > 0) {
+    const Expr standing = read(standings(node.operands[0]), place.i, sorted.rows);
+    return build_.let(
+        build_.call(symbol("count_in_standing", node.op == Op::count_below), {standing}, Rep::f64),
+        3);
+  }
   const Expr reader = column_reader(node.operands[0], sorted.rank == 2 ? place.j : build_.count(0),
                                     sorted.rows <= most_compared ? Rep::counter : Rep::index);
   return build_.let(build_.call(symbol("search", node.op == Op::count_below, sorted.rows),

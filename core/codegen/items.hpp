@@ -109,6 +109,10 @@ class Items {
   /// A closure that gives the items of a column by their index, which has this representation.
   Expr column_reader(NodeId id, Expr column, Rep rep);
   Expr search_item(const Node& node, const Place& place);
+  /// A copy of a column of what the node sorts, and the site where it is ready.
+  std::pair<Expr, Site> keys_to_sort(NodeId id, Expr column);
+  /// The array of where each item of a vector stands in `sorted`, which is its sort.
+  Expr standings(NodeId sorted);
   Expr kth_item(const Node& node, const Place& place);
   /// Of a call that takes all lanes at once, and of a plugin's, which takes one at a time.
   Expr lanes_results(const Node& node);

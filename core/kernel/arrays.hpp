@@ -1,28 +1,9 @@
-// Filling, sorting and searching where each lane has an array of its own. The steps taken do not
-// depend on the values, so lanes and threads stay together.
+// Filling and updating arrays, where each lane has one of its own.
 #pragma once
 
 #include "core/kernel/arithmetic.hpp"
 
 namespace tombola {
-
-/// Batcher's merge exchange (Knuth, TAOCP 5.2.2 M): `exchange(i, j)` must put items i < j in order.
-template <i64 Count, class F> TOMBOLA_INLINE void sorting_network(F exchange) {
-  i64 top = 1;
-  while (2 * top < Count) top *= 2;
-  for (i64 p = top; p > 0; p /= 2) {
-    i64 gap = p;
-    i64 start = 0;
-    for (i64 q = top; q >= p; q /= 2) {
-      for (i64 run = start; run + gap < Count; run += 2 * p) {
-        const i64 end = lesser(run + p, Count - gap);
-        for (i64 i = run; i < end; ++i) exchange(i, i + gap);
-      }
-      gap = q - p;
-      start = p;
-    }
-  }
-}
 
 template <i64 Count> TOMBOLA_INLINE void fill_items(F64* items, F64 x) {
   for (i64 i = 0; i < Count; ++i) items[i] = x;
@@ -119,110 +100,5 @@ template <int Count> class Watch {
  private:
   F64 seen_[Count];
 };
-
-template <i64 Count, class T> TOMBOLA_INLINE Mask holds_nan(const T* items) {
-  Mask found(false);
-  for (i64 i = 0; i < Count; ++i) found = found || is_nan(items[i]);
-  return found;
-}
-
-template <i64 Count, class T> TOMBOLA_INLINE void set_items_nan(T* items, Mask mask) {
-  if (!any(mask)) return;
-  for (i64 i = 0; i < Count; ++i) items[i] = set_nan(items[i], mask);
-}
-
-/// One NaN makes every item NaN.
-template <i64 Count, class T> TOMBOLA_INLINE void sort_items(T* items) {
-  const Mask has_nan = holds_nan<Count>(items);
-  sorting_network<Count>([&](i64 i, i64 j) {
-    const T a = items[i];
-    const T b = items[j];
-    items[i] = lesser(a, b);
-    items[j] = greater(b, a);
-  });
-  set_items_nan<Count>(items, has_nan);
-}
-
-/// Sorts `items`, and writes where each came from. Equal items keep their order.
-template <i64 Count, class T> TOMBOLA_INLINE void order_items(T* items, F64* places) {
-  const Mask has_nan = holds_nan<Count>(items);
-  for (i64 i = 0; i < Count; ++i) places[i] = F64(static_cast<double>(i));
-  sorting_network<Count>([&](i64 i, i64 j) {
-    const T a = items[i];
-    const T b = items[j];
-    const F64 from_a = places[i];
-    const F64 from_b = places[j];
-    const Mask swap = b < a || (b == a && from_b < from_a);
-    items[i] = select(swap, b, a);
-    items[j] = select(swap, a, b);
-    places[i] = select(swap, from_b, from_a);
-    places[j] = select(swap, from_a, from_b);
-  });
-  set_items_nan<Count>(places, has_nan);
-}
-
-/// Up to this many items, a search reads each in turn, at the same index in all lanes.
-inline constexpr i64 most_compared = 24;
-
-/// How many of `count` ascending items are at most `x` (or, if Strict, below it).
-template <bool Strict, class F> TOMBOLA_INLINE U64 count_before(i64 count, F item, F64 x) {
-  const auto before = [&](U64 i) { return Strict ? item(i) < x : item(i) <= x; };
-  U64 first(0);
-  for (; count > 1; count -= count / 2) {
-    const U64 middle = first + U64(count / 2);
-    first = select(before(middle), middle, first);
-  }
-  return select(before(first), first + U64(1), first);
-}
-
-/// The same as a number, which is NaN if `x` or the items are. A few items are all compared.
-template <bool Strict, i64 Count, class F> TOMBOLA_INLINE F64 search(F item, F64 x) {
-  F64 count(0.0);
-  if constexpr (Count <= most_compared) {
-    TOMBOLA_UNROLL(24)
-    for (int k = 0; k < Count; ++k)
-      count = add_where(count, known(Strict ? item(k) < x : item(k) <= x), F64(1.0));
-  } else {
-    count = small_to_double(count_before<Strict>(Count, item, x));
-  }
-  return set_nan(count, is_nan(x) || is_nan(item(0)));
-}
-
-/// A number with about as many doubles between it and `low` as between it and `high`.
-TOMBOLA_INLINE F64 middle_double(F64 low, F64 high) {
-  const F64 size = from_bits((bits_of(fabs(low)) >> 1) + (bits_of(fabs(high)) >> 1));
-  return select(low >= F64(0.0), size, select(high <= F64(0.0), -size, F64(0.0)));
-}
-
-/// Item `k` in ascending order of the `count` that `item(i)` gives; NaN if there is none, or if any
-/// is NaN. Each pass splits the items that are still in question at a value between their extremes.
-template <class F> TOMBOLA_INLINE F64 kth_item(i64 count, F item, F64 k) {
-  F64 low(infinity());
-  F64 high(-infinity());
-  for (i64 i = 0; i < count; ++i) {
-    low = minimum(low, item(i));
-    high = maximum(high, item(i));
-  }
-  const Mask unknown = is_nan(low) || !is_index(k, F64(static_cast<double>(count))).holds;
-  for (int pass = 0; any(low < high && !unknown); ++pass) {
-    // Halving the range suits most data. Halving the doubles within it as well bounds the passes.
-    F64 middle = low * 0.5 + high * 0.5;
-    if (pass % 4 == 3) middle = middle_double(low, high);
-    middle = select(middle >= low && middle < high, middle, low);
-    F64 at_most(0.0);
-    F64 below = low;
-    F64 above = high;
-    for (i64 i = 0; i < count; ++i) {
-      const F64 x = item(i);
-      const Mask is_lower = x <= middle;
-      at_most = add_where(at_most, known(is_lower), F64(1.0));
-      below = select(is_lower, greater(x, below), below);
-      above = select(is_lower, above, lesser(x, above));
-    }
-    low = select(k < at_most, low, above);
-    high = select(k < at_most, below, high);
-  }
-  return set_nan(low, unknown);
-}
 
 }  // namespace tombola

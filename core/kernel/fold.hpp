@@ -4,6 +4,7 @@
 #include "core/kernel/arrays.hpp"
 #include "core/kernel/launch.hpp"
 #include "core/kernel/reductions.hpp"
+#include "core/kernel/sorting.hpp"
 #include "core/kernel/words.hpp"
 #include "tombola/random.hpp"
 

@@ -50,6 +50,15 @@ template <class T, class F> TOMBOLA_INLINE Lanes<T> from_lanes(F f) {
   return load_lanes(results);
 }
 
+/// Starts to fetch `table[index]` for each lane, to be written. A GPU has other warps to run instead.
+template <class T>
+TOMBOLA_INLINE void prefetch([[maybe_unused]] const T* table, [[maybe_unused]] U64 index) {
+#if !defined(__CUDACC__)
+  TOMBOLA_UNROLL(16)
+  for (int lane = 0; lane < lane_count; ++lane) __builtin_prefetch(table + lane_of(index, lane), 1);
+#endif
+}
+
 template <class M, class T, class F, class... X>
 TOMBOLA_OUTLINE T recompute_lanes(M wrong, T result, F f, X... x) {
   if constexpr (same_type<T, double>) {

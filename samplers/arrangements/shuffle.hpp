@@ -64,10 +64,24 @@ template <u32 Size, u32 Dealt> struct Positions {
   template <class Cell> static TOMBOLA_INLINE void draw(const State& /*state*/,
                                                         RandomWords<Word>& random, Lanes<Cell>* x) {
     for (u32 i = 0; i < Size; ++i) x[i] = Lanes<Cell>(static_cast<Cell>(i));
-    falling_draws<Size, (Dealt < Size ? Dealt : Size - 1)>(
-        random, [&](u32 i, WordProduct<Word> drawn) __attribute__((always_inline)) {
-          swap_items(x, i, widen(drawn.high + Word(i)));
-        });
+    constexpr u32 swaps = Dealt < Size ? Dealt : Size - 1;
+    // Beyond the cache, a CPU makes each swap some draws later, once its items have been fetched.
+    constexpr u32 delay = on_gpu || Size <= (1 << 16) ? 0 : 8;
+    U64 waiting[delay + 1];
+    falling_draws<Size, swaps>(random,
+                               [&](u32 i, WordProduct<Word> drawn) __attribute__((always_inline)) {
+                                 const U64 j = widen(drawn.high + Word(i));
+                                 if constexpr (delay == 0) {
+                                   swap_items(x, i, j);
+                                 } else {
+                                   prefetch(lane_start(x, 0), j * U64(lane_count));
+                                   if (i >= delay) swap_items(x, i - delay, waiting[i % delay]);
+                                   waiting[i % delay] = j;
+                                 }
+                               });
+    if constexpr (delay > 0) {
+      for (u32 i = swaps - delay; i < swaps; ++i) swap_items(x, i, waiting[i % delay]);
+    }
   }
 };
 

@@ -24,6 +24,7 @@ const std::vector<Rewrite> rewrites{
     {"lookups", "z @ log(2 + y[p])", "log(", ""},
     {"means", "mean(y[z > -1])", "mean(", "clip("},
     {"selection", "median(y[z > 0])", "kth(", "scan sum"},
+    {"selection", "sort(long)[3] + sort(long)[k[0]]", "sort(", "kth("},
     {"scatter", "z @ (column(k) == (1..6))", "==(", "scatter_add("},
     {"products", "(cos(column(y)*y) @ z) @ z", "", "triangular_product("},
     {"last_items", "exp(cumsum(z))[-1] + walk[-1]", "scan sum", "final_state"},

@@ -59,17 +59,27 @@ Accumulator moments_accumulator(Tallied tallied, int variables, int degree, bool
           .is_reusable = true};
 }
 
-Accumulator quantile_accumulator(Tallied tallied, u64 octaves) {
+Accumulator quantile_accumulator(Tallied tallied, u64 octaves, bool pools, bool keeps_bands) {
   const u64 bins = tallied.items * outputs::quantile_bins(octaves);
-  return {.header = "quantile",
-          .name = "Quantiles",
-          .parameters = parameters(tallied.items, tallied.weighted, octaves),
-          .cost = 60,
-          .tally_items = tallied.items,
-          .counts = 2,
-          .pooled = {{Segment::Kind::greatest, 2 * bins}},
-          .own = {{Segment::Kind::numbers, bins, tallied.weighted ? u64{outputs::mass_words} : 1}},
-          .is_reusable = true};
+  const u64 width = tallied.weighted ? u64{outputs::mass_words} : 1;
+  const std::string_view pooled_mass = keeps_bands ? "pooled_and_bands" : "pooled";
+  const std::string mass =
+      fmt::format("outputs::BinMass::{}", pools ? pooled_mass : "by_replicate");
+  Accumulator accumulator{.header = "quantile",
+                          .name = "Quantiles",
+                          .parameters = parameters(tallied.items, tallied.weighted, octaves, mass),
+                          .cost = 60,
+                          .tally_items = tallied.items,
+                          .counts = 2,
+                          .pooled = {{Segment::Kind::greatest, 2 * bins}},
+                          .is_sparse = true,
+                          .is_reusable = true};
+  (pools ? accumulator.pooled : accumulator.own).push_back({Segment::Kind::numbers, bins, width});
+  if (pools && keeps_bands) {
+    accumulator.own.push_back(
+        {Segment::Kind::numbers, tallied.items * outputs::quantile_bands(octaves), width});
+  }
+  return accumulator;
 }
 
 Accumulator ranking_accumulator(Tallied tallied, u64 k) {

@@ -44,6 +44,8 @@ struct Accumulator {
   /// If not 0, its pooled words are this many counts, which a GPU may keep in shared memory.
   /// Their place there is its last template argument.
   u64 shared_counts = 0;
+  /// Whether most of its words are never written.
+  bool is_sparse = false;
 
   /// Whether its settings follow from its arguments alone, so that outputs can have one in common.
   bool is_reusable = false;
@@ -62,7 +64,9 @@ Accumulator hits_accumulator(Tallied tallied, int conditions);
 Accumulator tails_accumulator(Tallied tallied);
 Accumulator max_t_accumulator(Tallied statistics, bool steps_down);
 Accumulator moments_accumulator(Tallied tallied, int variables, int degree, bool tails);
-Accumulator quantile_accumulator(Tallied tallied, u64 octaves);
+/// With `pools`, replicates have one set of bins between them. With `keeps_bands` too, each also has
+/// coarser ones.
+Accumulator quantile_accumulator(Tallied tallied, u64 octaves, bool pools, bool keeps_bands);
 Accumulator ranking_accumulator(Tallied tallied, u64 k);
 
 struct AxisBins {

@@ -1,5 +1,8 @@
 #include "core/accumulate/layout.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -22,7 +25,8 @@ void merge_segments(const std::vector<Segment>& segments, u64*& into, const u64*
   for (const auto& [kind, count, width] : segments) {
     for (u64 k = 0; k < count; ++k, into += width, from += width) {
       if (kind == Segment::Kind::greatest) {
-        *into = std::max(*into, *from);
+        // Writing only a change leaves pages of zeros without memory.
+        if (*from > *into) *into = *from;
       } else if (kind == Segment::Kind::numbers) {
         for (int limb = 0; limb < static_cast<int>(width); ++limb) {
           add_carrying(into, static_cast<int>(width), limb, from[limb], false);
@@ -39,10 +43,16 @@ void merge_segments(const std::vector<Segment>& segments, u64*& into, const u64*
 
 }  // namespace
 
-Words::Words(u64 count)
+Words::Words(u64 count, Pages pages)
     // NOLINTNEXTLINE(cppcoreguidelines-no-malloc): only calloc gives zeros without writing them.
     : words_(static_cast<u64*>(std::calloc(count + 1, sizeof(u64)))), size_(count) {
   if (!words_) fail_machine("out of memory for {} MB of accumulators", count >> 17);
+  void* first_page = data();
+  std::size_t bytes = count * sizeof(u64);
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  if (pages != Pages::any && std::align(page, page, first_page, bytes) != nullptr)
+    madvise(first_page, bytes / page * page,
+            pages == Pages::huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
 Layout::Layout(const std::vector<Accumulator>& accumulators, u32 replicates)
@@ -53,6 +63,7 @@ Layout::Layout(const std::vector<Accumulator>& accumulators, u32 replicates)
       continue;
     }
     regions.push_back({pooled_words, replicate_words});
+    is_sparse_ = is_sparse_ || accumulator.is_sparse;
     const std::size_t pooled_before = pooled_.size();
     const std::size_t own_before = own_.size();
     pooled_.push_back({Segment::Kind::greatest, 1});

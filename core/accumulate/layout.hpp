@@ -13,7 +13,10 @@ namespace tombola {
 /// Zeroed words. Pages that are never written cost no memory.
 class Words {
  public:
-  explicit Words(u64 count);
+  /// Huge pages make random access to many words faster, but one written word then costs 2 MB.
+  enum class Pages { any, small, huge };
+
+  explicit Words(u64 count, Pages pages = Pages::any);
 
   u64* data() const { return words_.get(); }
   u64 size() const { return size_; }
@@ -39,6 +42,9 @@ class Layout {
   Layout(const std::vector<Accumulator>& accumulators, u32 replicates);
 
   u64 size() const { return pooled_words + replicates * replicate_words; }
+  Words zeros() const {
+    return Words(size(), is_sparse_ ? Words::Pages::small : Words::Pages::any);
+  }
   /// Exact, so the order of merging makes no difference.
   void merge(std::span<u64> into, std::span<const u64> from) const;
 
@@ -51,6 +57,7 @@ class Layout {
  private:
   std::vector<Segment> pooled_;
   std::vector<Segment> own_;
+  bool is_sparse_ = false;
 };
 
 /// The value of an exact sum; NaN if a term was not finite.

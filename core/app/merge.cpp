@@ -12,6 +12,10 @@ namespace {
 
 using Shards = std::vector<std::pair<std::string, Outcome>>;
 
+const PackedWords& last_words(const State& state) {
+  return state.final_words ? *state.final_words : *state.words;
+}
+
 /// Also puts them in order.
 void check_complete(Shards& shards) {
   const auto& [first_file, first] = shards.front();
@@ -63,22 +67,32 @@ Outcome merge_shards(Shards shards) {
     accumulators.push_back(estimators.emplace_back(restored(archive))->accumulator);
   const Layout layout(accumulators, static_cast<u32>(whole.replicates));
 
-  state.words = std::make_shared<Words>(layout.size());
-  const Words with_partial_block(layout.size());
   whole.samples = 0;
   whole.compile_seconds = whole.run_seconds = 0;
   for (const auto& [file, shard] : shards) {
-    const Words& last = shard.state.final_words ? *shard.state.final_words : *shard.state.words;
-    if (shard.state.words->size() != layout.size() || last.size() != layout.size() ||
+    if (shard.state.words->size() != layout.size() ||
+        last_words(shard.state).size() != layout.size() ||
         shard.outputs.size() != estimators.size()) {
       fail({}, "{} is damaged: its state does not fit its outputs", file);
     }
-    layout.merge(state.words->all(), shard.state.words->all());
-    layout.merge(with_partial_block.all(), last.all());
     whole.samples += shard.samples;
     whole.compile_seconds += shard.compile_seconds;
     whole.run_seconds += shard.run_seconds;
   }
+  const auto merged = [&](const auto& words_of_shard) {
+    Words sum = layout.zeros();
+    for (const auto& shard : shards) {
+      const Words own = layout.zeros();
+      words_of_shard(shard.second.state).unpack(own.all());
+      layout.merge(sum.all(), own.all());
+    }
+    for (std::size_t k = 0; k < estimators.size(); ++k)
+      estimators[k]->simplify(pooled_words_of(layout, k, sum));
+    return sum;
+  };
+  const auto whole_blocks = [](const State& own) -> const PackedWords& { return *own.words; };
+  state.words = std::make_shared<PackedWords>(merged(whole_blocks).all());
+  const Words with_partial_block = merged(last_words);
   state.shard = state.first_block = 0;
   state.shards = 1;
   state.final_words = nullptr;

@@ -56,6 +56,9 @@ class Engine {
            const std::function<bool()>& interrupted = is_interrupted);
   /// Merges the accumulators into `words`, and leaves them as they are.
   virtual void merge_into(Words& words) = 0;
+  /// The accumulators themselves, if they are one set in the host's memory, and else null. They may
+  /// be read and changed between calls of `run`, which saves a copy.
+  virtual std::shared_ptr<Words> host_words() { return nullptr; }
 
   /// Of one block.
   u64 block_points = 0;

@@ -36,6 +36,9 @@ class Estimator : public Subject {
 
   /// Sets `settings` from the pilot's values of the variables that the output names for it.
   virtual void calibrate(const PilotValues& /*pilot*/) {}
+  /// Drops detail from the pooled words, so that they pack well; `result` takes them so. Simplifying
+  /// the parts of a run as well as their sum must give the same words as simplifying the sum alone.
+  virtual void simplify(u64* /*pooled*/) const {}
   /// Lists the members that `result` needs.
   virtual void exchange(Archive& archive);
   /// With the fields that every output has.

@@ -32,7 +32,7 @@ Evidence evidence_of(const Accumulator& accumulator, const Layout& layout, std::
                      const Words& words, Points points, SampleRange samples, u64 all_samples) {
   const Layout::Region& region = layout.regions[place];
   Evidence evidence{.accumulator = &accumulator,
-                    .pooled = words.data() + region.pooled + 1,
+                    .pooled = pooled_words_of(layout, place, words),
                     .points = points,
                     .partial = points == Points::cases && samples.count < all_samples,
                     .first_sample = samples.first,

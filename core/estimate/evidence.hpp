@@ -49,6 +49,11 @@ struct SampleRange {
   u64 count = 0;
 };
 
+/// One accumulator's pooled words, after the first invalid sample.
+inline u64* pooled_words_of(const Layout& layout, std::size_t place, const Words& words) {
+  return words.data() + layout.regions[place].pooled + 1;
+}
+
 /// One accumulator's part of a run's words.
 Evidence evidence_of(const Accumulator& accumulator, const Layout& layout, std::size_t place,
                      const Words& words, Points points, SampleRange samples, u64 all_samples);

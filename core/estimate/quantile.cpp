@@ -16,10 +16,18 @@ namespace {
 /// One item's bins, pooled and for each replicate.
 struct Distributions {
   Binned pooled;
-  std::vector<Binned> replicates;
-  std::vector<u64> used;
   u64 total_used;
+  /// Each replicate's mass in the first band, if replicates give the error bars, and its samples.
+  std::vector<const u64*> replicates;
+  std::vector<u64> used;
+  /// A replicate's bands are of 2^bits bins, and lie `stride` numbers of `width` words apart.
+  int bits = 0;
+  u64 stride = 1;
+  int width = 1;
 };
+
+/// An output of more items than this keeps less of each.
+constexpr i64 most_detailed_items = 8;
 
 /// With fewer samples beyond them, a quantile and a shortfall get a warning.
 constexpr double fewest_beyond_quantile = 5;
@@ -30,6 +38,36 @@ Estimate with_binning(Estimate estimate, double width) {
   estimate.binning_error = width / std::sqrt(12.0);
   estimate.std_error = std::hypot(estimate.std_error, estimate.binning_error);
   return estimate;
+}
+
+/// The standard error of the mean of a function of the value, from the spread of the replicates.
+/// They tell only how much lies in each band. Where in a band it lies is taken to vary as much as
+/// that does, which is exact for independent samples.
+double error_from_bands(const Distributions& d, const std::vector<Binned::Band>& bands) {
+  const std::size_t count = d.replicates.size();
+  const auto mass = [&](std::size_t r, const Binned::Band& band) {
+    return mass_at(d.replicates[r] + band.index * d.stride * d.width, d.width);
+  };
+  std::vector<long double> totals(d.used.begin(), d.used.end());
+  for (std::size_t r = 0; r < count && d.width > 1; ++r) {
+    totals[r] = 0;
+    for (const Binned::Band& band : bands) totals[r] += mass(r, band);
+  }
+  std::vector<long double> shares(count);
+  std::vector<long double> surplus(count);
+  long double within = 0;
+  for (const Binned::Band& band : bands) {
+    if (band.first == 0) continue;
+    const long double mean = band.first / band.share;
+    for (std::size_t r = 0; r < count; ++r) {
+      const long double own = totals[r] > 0 ? mass(r, band) / totals[r] : band.share;
+      surplus[r] = (own - band.share) * d.used[r] / d.total_used;
+      shares[r] += surplus[r] * mean;
+    }
+    const long double variance = band.second / band.share - mean * mean;
+    if (variance > 0) within += variance * std::pow(error_of_shares(surplus), 2);
+  }
+  return std::hypot(error_of_shares(shares), static_cast<double>(std::sqrt(within)));
 }
 
 /// The error is found for the share of the probability below the quantile, which is a mean, and
@@ -46,14 +84,9 @@ Estimate quantile_of(const Evidence& evidence, const Distributions& d, double p)
   const double t = student_t(count > 0 ? count - 1 : HUGE_VAL);
   double reach = (t * std::sqrt(n * p * (1 - p)) + 0.5) / n;
   if (count > 0) {
-    std::vector<long double> shares;
-    for (std::size_t r = 0; r < d.replicates.size(); ++r) {
-      shares.push_back(
-          (d.replicates[r].share_below(place.value) - d.pooled.share_below(place.value)) *
-          d.used[r] / n);
-    }
+    const double spread = error_from_bands(d, d.pooled.bands_below(place.value, d.bits));
     // As for any count, replicates may agree while each is off by part of a sample.
-    reach = t * std::max(error_of_shares(shares), std::sqrt(count) / (4 * n));
+    reach = t * std::max(spread, std::sqrt(count) / (4 * n));
   }
   const Binned::Place low = d.pooled.quantile(p - reach);
   const Binned::Place high = d.pooled.quantile(p + reach);
@@ -73,12 +106,10 @@ Estimate shortfall_of(const Evidence& evidence, const Distributions& d, double p
   const auto n = static_cast<long double>(d.total_used);
   std::optional<Estimate> found = plain_estimate(evidence, value);
   if (!found) {
-    std::vector<long double> shares;
-    for (std::size_t r = 0; r < d.replicates.size(); ++r)
-      shares.push_back((d.replicates[r].excess(q).mean - excess.mean) * d.used[r] / n);
     const long double spread = std::max(excess.square - excess.mean * excess.mean, 0.0L);
-    const double error =
-        shares.empty() ? static_cast<double>(std::sqrt(spread / (n - 1))) : error_of_shares(shares);
+    const double error = d.replicates.empty()
+                             ? static_cast<double>(std::sqrt(spread / (n - 1)))
+                             : error_from_bands(d, d.pooled.bands_of_excess(q, d.bits));
     const bool has_tail = (1 - p) * n >= 2;
     found = with_error(evidence, value, has_tail ? error / (1 - p) : NAN, d.total_used);
     found->trusted = found->trusted && (1 - p) * n >= 100;
@@ -95,10 +126,10 @@ Estimate shortfall_of(const Evidence& evidence, const Distributions& d, double p
 
 class Quantile : public Estimator {
  public:
-  // An octave takes 20 KB for each item and replicate.
-  Quantile(Subject subject, Value p)
-      : Estimator(std::move(subject)), p_(std::move(p)), octaves_(item_count() <= 8 ? 64 : 24) {
-    accumulator = quantile_accumulator(each_item(), octaves_);
+  Quantile(Subject subject, Value p) : Estimator(std::move(subject)), p_(std::move(p)) {
+    const bool many = item_count() > most_detailed_items;
+    octaves_ = many ? 24 : 64;
+    accumulator = quantile_accumulator(each_item(), octaves_, many, points == Points::scrambled);
     has_error_bar = kind != "shortest_interval";
   }
 
@@ -116,6 +147,11 @@ class Quantile : public Estimator {
       const double centre = sorted.empty() ? 0 : sorted[sorted.size() / 2];
       settings.insert(settings.end(), {centre, 1 / scale_of(sorted, centre)});
     }
+  }
+
+  void simplify(u64* pooled) const override {
+    for (i64 item = 0; item < item_count() && pools() && accumulator.repeats == 0; ++item)
+      forget_spread_ends(grid_of(item), pooled + 2 * item * outputs::quantile_bins(octaves_));
   }
 
  private:
@@ -136,6 +172,11 @@ class Quantile : public Estimator {
   }
 
   int width() const { return weighted ? outputs::mass_words : 1; }
+  /// Whether the replicates have one set of bins between them, whose masses follow their ends.
+  bool pools() const { return accumulator.pooled.size() > 1; }
+  BinGrid grid_of(i64 item) const {
+    return {octaves_, settings.at(2 * item), settings.at(2 * item + 1)};
+  }
 
   /// A power of two well under the interquartile range. Where an atom makes that zero, accuracy is
   /// owed relative to the distance alone, so some of the octaves go below the distances seen.
@@ -149,7 +190,13 @@ class Quantile : public Estimator {
     if (distances.empty())
       return std::ldexp(centre == 0 ? 1 : std::min(std::exp2(std::logb(centre)), 0x1p900), -spare);
     const bool has_atom = 5 * distances.size() < 3 * sorted.size();
-    const int exponent = std::ilogb(distances[distances.size() / 20]) - (has_atom ? spare / 2 : 0);
+    double typical = distances[distances.size() / 20];
+    if (pools() && !has_atom) {
+      // Narrow bins near the centre would be a third of those filled.
+      const double range = sorted[sorted.size() * 3 / 4] - sorted[sorted.size() / 4];
+      typical = std::max(typical, std::min(distances[distances.size() / 6], range / 4));
+    }
+    const int exponent = std::ilogb(typical) - (has_atom ? spare / 2 : 0);
     // Whole numbers within 1,000 of the centre must each have a bin of their own.
     const bool whole = std::ranges::all_of(sorted, [](double x) { return x == std::floor(x); });
     const bool narrow = whole && distances.back() < 1000;
@@ -157,17 +204,24 @@ class Quantile : public Estimator {
   }
 
   Distributions distributions_of(const Evidence& evidence, i64 item) const {
+    const u64 bins = outputs::quantile_bins(octaves_);
     const Binning binning{
-        octaves_, evidence.pooled + 2 * item * outputs::quantile_bins(octaves_),
+        grid_of(item), evidence.pooled + 2 * item * bins,
         std::span(atoms_).subspan(atom_starts_.at(item),
                                   atom_starts_.at(item + 1) - atom_starts_[item])};
-    std::vector<const u64*> bins;
+    std::vector<const u64*> own;
     for (std::size_t r = 0; r < evidence.own.size(); ++r)
-      bins.push_back(evidence.rest(r) + item * outputs::quantile_bins(octaves_) * width());
-    Distributions d{
-        Binned(binning, bins, width()), {}, {}, evidence.count(item, outputs::used_count)};
-    for (std::size_t r = 0; r < bins.size() && evidence.has_replicates() && has_error_bar; ++r) {
-      d.replicates.emplace_back(binning, std::vector{bins[r]}, width());
+      own.push_back(evidence.rest(r) + item * (pools() ? 1 : bins) * width());
+    const auto pooled = [&] {
+      return std::vector{evidence.pooled + (2 * item_count() + item * width()) * bins};
+    };
+    Distributions d{.pooled = Binned(binning, pools() ? pooled() : own, width()),
+                    .total_used = evidence.count(item, outputs::used_count),
+                    .bits = pools() ? outputs::band_bits : 0,
+                    .stride = static_cast<u64>(pools() ? item_count() : 1),
+                    .width = width()};
+    for (std::size_t r = 0; r < own.size() && evidence.has_replicates() && has_error_bar; ++r) {
+      d.replicates.push_back(own[r]);
       d.used.push_back(evidence.count(item, outputs::used_count, r));
     }
     return d;
@@ -209,7 +263,7 @@ class Quantile : public Estimator {
   }
 
   Value p_;
-  u64 octaves_;
+  u64 octaves_ = 0;
   /// Each item's atoms, and where they start among them all.
   std::vector<double> atoms_;
   std::vector<u64> atom_starts_;

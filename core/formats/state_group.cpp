@@ -49,34 +49,34 @@ std::string hash_of_fields(const std::vector<Result>& results) {
   return hash_of(joined(hashes));
 }
 
-/// Most words are zero, so after their number come runs: where each starts, its length, its words.
-void add_words(Result& group, const std::string& name, const Words& words) {
-  constexpr u64 chunk = 64;
-  std::vector<u64> packed{words.size()};
-  for (u64 start = 0; start < words.size(); start += chunk) {
-    const std::span<const u64> run =
-        words.all().subspan(start, std::min(chunk, words.size() - start));
-    if (std::ranges::all_of(run, [](u64 word) { return word == 0; })) continue;
-    packed.insert(packed.end(), {start, run.size()});
-    packed.insert(packed.end(), run.begin(), run.end());
-  }
-  const Dimension dimension{name + "_item", packed.size()};
-  group.add(name, {dimension}, std::move(packed));
+void add_words(Result& group, const std::string& name, const PackedWords& words) {
+  group.add("packed_" + name, {{name + "_item", words.code().size()}}, words.code());
 }
 
-std::shared_ptr<Words> words_of(const Result& group, const std::string& name) {
+/// Earlier releases wrote the number of words, and then runs: where each starts, its length, its words.
+Words words_in_runs(const Result& group, const std::string& name) {
   const std::vector<u64>& packed = items_of<u64>(group, name);
   if (packed.at(0) > (u64{1} << 30)) throw hdf5::Failure{"the state is too large"};
-  auto words = std::make_shared<Words>(packed[0]);
+  Words words(packed[0], Words::Pages::small);
   for (std::size_t at = 1; at < packed.size(); at += 2 + packed[at + 1]) {
     const u64 length = packed.at(at + 1);
-    if (length > packed.size() - at - 2 || packed[at] > words->size() ||
-        length > words->size() - packed[at]) {
+    if (length > packed.size() - at - 2 || packed[at] > words.size() ||
+        length > words.size() - packed[at]) {
       throw hdf5::Failure{"the state overruns itself"};
     }
-    std::copy_n(&packed[at + 2], length, words->data() + packed[at]);
+    std::copy_n(&packed[at + 2], length, words.data() + packed[at]);
   }
   return words;
+}
+
+/// Null if the group has no such words.
+std::shared_ptr<const PackedWords> words_of(const Result& group, const std::string& name) {
+  if (group.find(name) != nullptr)
+    return std::make_shared<PackedWords>(words_in_runs(group, name).all());
+  if (group.find("packed_" + name) == nullptr) return nullptr;
+  std::optional<PackedWords> words = PackedWords::from_code(items_of<u64>(group, "packed_" + name));
+  if (!words) throw hdf5::Failure{"the state overruns itself"};
+  return std::make_shared<PackedWords>(std::move(*words));
 }
 
 std::string state_hash(const State& state, const Result& accumulators) {
@@ -138,8 +138,8 @@ void read_state(hid_t parent, Outcome& outcome, Reading reading) {
   if (attribute<std::string>(group, "hash") != state_hash(state, accumulators))
     throw hdf5::Failure{"the state fails its checksum"};
   state.words = words_of(accumulators, "words");
-  if (accumulators.find("final_words") != nullptr)
-    state.final_words = words_of(accumulators, "final_words");
+  if (!state.words) throw hdf5::Failure{"the state has no accumulators"};
+  state.final_words = words_of(accumulators, "final_words");
   outcome.provenance.parts = pairs_of(accumulators, "part", "hashes");
 }
 

@@ -1,7 +1,7 @@
 // Everything that a run produces, which is also what a results file holds.
 #pragma once
 
-#include "core/accumulate/layout.hpp"
+#include "core/accumulate/packed_words.hpp"
 #include "core/outcome/result.hpp"
 
 namespace tombola {
@@ -42,9 +42,9 @@ struct State {
   /// The whole blocks done, and their accumulators.
   u64 first_block = 0;
   u64 next_block = 0;
-  std::shared_ptr<Words> words;
+  std::shared_ptr<const PackedWords> words;
   /// For the last shard, the accumulators with its last, partial block too.
-  std::shared_ptr<Words> final_words;
+  std::shared_ptr<const PackedWords> final_words;
   /// The reducers, as their `exchange` describes them.
   std::vector<Result> reducers;
 };

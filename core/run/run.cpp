@@ -37,10 +37,14 @@ class Run {
     end_ =
         std::min(part_of(blocks, options.shard + 1, options.shards), plan_->samples / per_block_);
     has_partial_block_ = options.shard + 1 == options.shards && plan_->samples % per_block_ != 0;
+    // A halted round spoils the engine's words, so such a run must keep copies.
+    if (options.ranks.size() == 1 && !simulation.can_halt())
+      engine_words_ = simulation.engine().host_words();
     if (options.resume != nullptr) {
       check_resumable(*options.resume, outcome_);
       if (options.resume->state.words->size() != simulation.layout().size())
         fail({}, "cannot resume: the file's state is damaged");
+      if (engine_words_) options.resume->state.words->unpack(engine_words_->all());
       next_ = options.resume->state.next_block;
       history_ = History(options.resume->history, samples_done().count);
     }
@@ -80,14 +84,18 @@ class Run {
   }
   bool at_check() const { return target_ && next_ > 0 && target_->next_check(next_ - 1) == next_; }
 
-  /// All ranks' accumulators, with those of the run that was resumed.
+  /// All ranks' accumulators, with those of the run that was resumed. More samples may change them.
   std::shared_ptr<Words> snapshot() {
     if (halted_ && kept_words_) return kept_words_;
-    auto words = std::make_shared<Words>(simulation_->layout().size());
-    if (!halted_) simulation_->engine().merge_into(*words);
-    options_->ranks.merge(*words, simulation_->layout());
-    if (options_->resume != nullptr)
-      simulation_->layout().merge(words->all(), options_->resume->state.words->all());
+    std::shared_ptr<Words> words = engine_words_;
+    if (!words) {
+      words = std::make_shared<Words>(simulation_->layout().zeros());
+      if (options_->resume != nullptr && options_->ranks.leads())
+        options_->resume->state.words->unpack(words->all());
+      if (!halted_) simulation_->engine().merge_into(*words);
+      options_->ranks.merge(*words, simulation_->layout());
+    }
+    simulation_->simplify(*words);
     if (simulation_->can_halt()) std::tie(kept_words_, kept_next_) = std::pair(words, next_);
     return words;
   }
@@ -226,14 +234,15 @@ class Run {
   void fill_outcome(const std::string& reason) {
     State& state = outcome_.state;
     state.next_block = next_;
-    state.words = snapshot();
-    std::shared_ptr<Words> words = state.words;
+    std::shared_ptr<Words> words = snapshot();
+    state.words = std::make_shared<PackedWords>(words->all());
     SampleRange samples = samples_done();
     if (reason == "samples" && has_partial_block_) {
       if (!run_blocks(next_, options_->ranks.leads() ? 1 : 0)) return fill_outcome("signal");
+      words.reset();
       words = snapshot();
       samples.count = plan_->samples - samples.first;
-      if (options_->shards > 1) state.final_words = words;
+      if (options_->shards > 1) state.final_words = std::make_shared<PackedWords>(words->all());
     }
     outcome_.stopped_by = reason;
     if (!options_->ranks.leads()) return;
@@ -253,6 +262,8 @@ class Run {
   const Plan* plan_;
   const RunOptions* options_;
   Outcome outcome_;
+  /// If not null, the engine's own accumulators hold the whole run, and need no copy.
+  std::shared_ptr<Words> engine_words_;
   /// The samples in one block of every replicate.
   u64 per_block_;
   /// Whole blocks: the next to take, and the end of this shard's.

@@ -41,6 +41,11 @@ Effort Simulation::effort() const {
           effort_.seconds + replayer_.effort.seconds};
 }
 
+void Simulation::simplify(Words& words) const {
+  for (std::size_t k = 0; k < plan_->outputs.size(); ++k)
+    plan_->outputs[k].estimator->simplify(pooled_words_of(layout(), k, words));
+}
+
 std::vector<Result> Simulation::results(const Words& words, SampleRange samples, bool whole) {
   std::vector<Result> results;
   for (std::size_t k = 0; k < plan_->outputs.size(); ++k) {

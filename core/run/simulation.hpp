@@ -24,6 +24,8 @@ class Simulation {
   Replayer& replayer() { return replayer_; }
   const std::vector<Result>& null_distributions() const { return null_distributions_; }
 
+  /// Words must be simplified before they are saved or estimated from.
+  void simplify(Words& words) const;
   /// With `whole` false, only the outputs with error bars, and none of what needs a replay.
   std::vector<Result> results(const Words& words, SampleRange samples, bool whole);
 

@@ -118,6 +118,35 @@ TEST(Quantile, OnAnAtomIsThatValueAndNeverLiesOutsideTheSamples) {
               ElementsAre(2300000.25, 2300000.25, 3800000.75, 3800000.75));
 }
 
+TEST(Quantile, OfManyItemsKeepsItsAtomsAndItsEnds) {
+  const Ran ran(
+      "sampler: sobol\nsamples: 2^18\ninputs:\n  u: uniform(size=9)\n  k: poisson(20, size=9)\n"
+      "outputs:\n  cap: quantile(min(-log(u), 9.1), 0.99999)\n  steps: quantile(0.1*k, 0.999)\n"
+      "  layer: quantile(min(u, 0.7) + max(u - 0.8, 0), 0.75)\n  most: max(u)\n"
+      "  top: quantile(u, 1)\n  far: quantile(1e9 + u, 0.9)\n");
+  EXPECT_THAT(ran.all("cap.value"), testing::Each(9.1));
+  EXPECT_THAT(ran.all("steps.value"), testing::Each(0.1 * 35));
+  EXPECT_THAT(ran.all("layer.value"), testing::Each(0.7));
+  EXPECT_EQ(ran.all("top.value"), ran.all("most.value"));
+  EXPECT_THAT(ran.all("far.value"), testing::Each(DoubleNear(1e9 + 0.9, 5e-4)));
+}
+
+TEST(Quantile, OfManyItemsHasErrorBarsOfTheRightSize) {
+  // Each item is a standard normal, made of enough coordinates that sampling outweighs binning.
+  const Ran ran(
+      "sampler: sobol\nsamples: 2^14\ninputs:\n  a: normal(size=100)\n  b: normal(size=100)\n"
+      "  c: normal(size=100)\nmodel:\n  x: (a + b + c)/sqrt(3)\noutputs:\n"
+      "  q: quantile(x, 0.975)\n  s: shortfall(x, 0.975)\n");
+  for (const auto& [name, truth] : {std::pair("q", 1.959964), {"s", 2.337803}}) {
+    const Numbers values = ran.all(name + std::string(".value"));
+    const Numbers errors = ran.all(name + std::string(".std_error"));
+    double squares = 0;
+    for (std::size_t k = 0; k < values.size(); ++k)
+      squares += std::pow((values[k] - truth) / errors[k], 2);
+    EXPECT_NEAR(std::sqrt(squares / 100), 1, 0.3) << name;
+  }
+}
+
 TEST(Sensitivity, NamesFactorsByTheirLabels) {
   const Ran ran(
       "samples: 64\ndata:\n  sizes: mean(matrix('../configs/data/returns.csv'))\ninputs:\n"

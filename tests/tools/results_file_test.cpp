@@ -33,6 +33,39 @@ TEST_F(ResultsFile, OfFormatVersion1StillOpens) {
   }
 }
 
+TEST_F(ResultsFile, OfManyQuantilesIsSmallAndTheSameHoweverTheRunIsDivided) {
+  shell_.write("q.yaml",
+               "sampler: sobol\nsamples: 600000\ninputs:\n  z: normal(size=30)\noutputs:\n"
+               "  q: quantile(cumsum(z), [0, 0.05, 0.5, 1])\n");
+  const auto outputs = [&](const std::string& file) {
+    EXPECT_EQ(shell_("tombola show --json " + file), 0) << shell_.err;
+    return json()["outputs"];
+  };
+  for (const std::string arguments :
+       {"-o whole.h5 --threads 1", "-o 0.h5 --shard 0/2", "-o 1.h5 --shard 1/2",
+        "-o resumed.h5 --set samples=300000", "-o resumed.h5 --resume --threads 3"}) {
+    ASSERT_EQ(run("q.yaml " + arguments), 0) << shell_.err;
+  }
+  ASSERT_EQ(shell_("tombola merge 0.h5 1.h5 -o merged.h5"), 0) << shell_.err;
+  EXPECT_EQ(outputs("merged.h5"), outputs("whole.h5"));
+  EXPECT_EQ(outputs("resumed.h5"), outputs("whole.h5"));
+  EXPECT_LT(std::filesystem::file_size(shell_.path("whole.h5")), 30 * 80'000);
+}
+
+TEST(PackedWords, UnpackAsTheyWereAndRefuseADamagedCode) {
+  const std::vector<u64> words{0, 0, 1, 31, 32, ~0UL, ~0UL, 1UL << 54, ~(1UL << 54), 1UL << 63, 0};
+  const PackedWords packed(words);
+  std::vector<u64> unpacked(packed.size());
+  packed.unpack(unpacked);
+  EXPECT_EQ(unpacked, words);
+  std::vector<u64> code = packed.code();
+  EXPECT_TRUE(PackedWords::from_code(code));
+  code.pop_back();
+  EXPECT_FALSE(PackedWords::from_code(code));
+  code[0] = 1;
+  EXPECT_FALSE(PackedWords::from_code(code));
+}
+
 TEST_F(ResultsFile, OfAnEarlierReleaseIsNotResumedOrMergedAndIsLeftAlone) {
   const Path old = source("tests/fixtures/format-1.h5");
   std::filesystem::copy_file(old, shell_.path("old.h5"));

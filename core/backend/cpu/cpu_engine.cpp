@@ -81,9 +81,10 @@ class CpuEngine : public Engine {
     const u64 tasks = blocks * layout.replicates;
     const u64 threads = std::min(width, tasks);
     const bool shared = shares_words();
-    while (words_.size() < (shared ? 1 : threads)) words_.emplace_back(layout.size());
+    reserve_words(shared ? 1 : threads);
     while (scratch_.size() < threads)
-      scratch_.emplace_back(kernel_->scratch_bytes * lanes / sizeof(u64) + lanes);
+      scratch_.emplace_back(kernel_->scratch_bytes * lanes / sizeof(u64) + lanes,
+                            Words::Pages::huge);
 
     std::atomic<u64> next = 0;
     std::deque<Worker> workers;
@@ -97,7 +98,7 @@ class CpuEngine : public Engine {
           .last_sample = last_sample,
           .replicates = layout.replicates,
           .contended = shared && threads > 1 ? 1U : 0U,
-          .words = words_[shared ? 0 : k].data(),
+          .words = words_[shared ? 0 : k]->data(),
           .pooled_words = layout.pooled_words,
           .replicate_words = layout.replicate_words,
           .scratch = scratch + (0 - reinterpret_cast<std::uintptr_t>(scratch)) % alignment,
@@ -110,10 +111,20 @@ class CpuEngine : public Engine {
   }
 
   void merge_into(Words& words) override {
-    for (const Words& own : words_) kernel_->layout.merge(words.all(), own.all());
+    for (const auto& own : words_) kernel_->layout.merge(words.all(), own->all());
+  }
+
+  std::shared_ptr<Words> host_words() override {
+    if (!shares_words()) return nullptr;
+    reserve_words(1);
+    return words_[0];
   }
 
  private:
+  void reserve_words(u64 sets) {
+    while (words_.size() < sets) words_.push_back(std::make_shared<Words>(kernel_->layout.zeros()));
+  }
+
   bool shares_words() const { return kernel_->layout.size() > most_private_words; }
 
   /// The threads may fill half of the memory, and leave the rest for data and results.
@@ -138,7 +149,7 @@ class CpuEngine : public Engine {
   u64 seed_ = 0;
   u64 halt_ = 0;
   std::vector<char> arguments_;
-  std::vector<Words> words_;
+  std::vector<std::shared_ptr<Words>> words_;
   std::vector<Words> scratch_;
 };
 

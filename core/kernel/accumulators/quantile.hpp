@@ -16,38 +16,65 @@ inline constexpr int octave_bits = 20;
 TOMBOLA_INLINE constexpr u64 side_bins(u64 octaves) { return octaves * bins_per_octave + 1; }
 TOMBOLA_INLINE constexpr u64 quantile_bins(u64 octaves) { return 2 * side_bins(octaves) + 1; }
 
+/// The bin of `x`, counted from the lowest of its item.
+TOMBOLA_INLINE U64 quantile_bin(F64 x, double centre, double inverse_scale, u64 octaves) {
+  const F64 offset = x - F64(centre);
+  const F64 size = fabs(offset) * F64(inverse_scale) + 1.0;
+  constexpr u64 one = 0x3ffUL << 52;
+  const F64 held = lesser(size, F64(from_bits(one + (octaves << 52))));
+  const Word place = low32((bits_of(held) - U64(one)) >> (52 - octave_bits));
+  const U64 step =
+      widen(multiply_words(place, Word(bins_per_octave << (32 - octave_bits))).high) + U64(1);
+  const U64 middle(side_bins(octaves));
+  return select(offset > F64(0.0), middle + step, select(offset < F64(0.0), middle - step, middle));
+}
+
 /// A probability in a bin is a fixed-point number of this many words, whose last counts 2^-62.
 inline constexpr int mass_words = 4;
 
-/// After the tally come each item's bins. The pooled words hold, for each bin, the key of its
-/// greatest value and the complement of the key of its least, so a bin of one value is exact.
-/// Settings: each item's centre, and 1/scale.
-template <i64 ItemCount, bool Weighted, u64 Octaves> class Quantiles
+/// A band is 2^band_bits neighbouring bins.
+inline constexpr int band_bits = 5;
+TOMBOLA_INLINE constexpr u64 quantile_bands(u64 octaves) {
+  return (quantile_bins(octaves) >> band_bits) + 1;
+}
+
+/// Where the mass of the bins is kept.
+enum class BinMass {
+  /// After each replicate's tally, by item and then by bin.
+  by_replicate,
+  /// In the same order, after the pooled ends.
+  pooled,
+  /// Pooled, and for error bars also after each replicate's tally, by band and then by item. Items
+  /// fill much the same bands, so that order leaves most pages unwritten.
+  pooled_and_bands,
+};
+
+/// The pooled words hold, for each bin, the key of its greatest value and the complement of the key
+/// of its least, so a bin of one value is exact. Settings: each item's centre, and 1/scale.
+template <i64 ItemCount, bool Weighted, u64 Octaves, BinMass Mass> class Quantiles
     : public Tally<ItemCount, 2, 0, Weighted> {
  public:
   TOMBOLA_INLINE explicit Quantiles(const Slots& slots)
-      : Quantiles::Tally(slots), bins_(this->sums(ItemCount), slots.contended) {}
+      : Quantiles::Tally(slots), bins_(masses(), slots.contended) {}
 
   TOMBOLA_INLINE void add(const Visit& visit, i64 item, Truth condition, F64 x) {
     const Slots& slots = this->slots;
     const Mask used = this->screen(visit, item, condition, is_nan(x));
     this->update(item, [&](auto& share) { share.count(used_count, used); });
-    const F64 offset = x - F64(slots.settings[2 * item]);
-    const F64 size = fabs(offset) * F64(slots.settings[2 * item + 1]) + 1.0;
-    constexpr u64 one = 0x3ffUL << 52;
-    const F64 held = lesser(size, F64(from_bits(one + (Octaves << 52))));
-    const Word place = low32((bits_of(held) - U64(one)) >> (52 - octave_bits));
-    const U64 step =
-        widen(multiply_words(place, Word(bins_per_octave << (32 - octave_bits))).high) + U64(1);
-    const U64 middle(item * quantile_bins(Octaves) + side_bins(Octaves));
-    const U64 bin =
-        select(offset > F64(0.0), middle + step, select(offset < F64(0.0), middle - step, middle));
+    const U64 own =
+        quantile_bin(x, slots.settings[2 * item], slots.settings[2 * item + 1], Octaves);
+    const U64 bin = own + U64(item * quantile_bins(Octaves));
+    const U64 band = (own >> band_bits) * U64(ItemCount) + U64(item);
+    // The words of many items are beyond the cache, and atomic additions would miss one at a time.
+    if constexpr (Mass != BinMass::by_replicate && !Weighted) prefetch(masses(), bin);
+    if constexpr (Mass == BinMass::pooled_and_bands && !Weighted)
+      prefetch(this->sums(ItemCount), band);
     widen_ends(slots.pooled + 1, bin + bin, key_of(x), used);
-    u64* const bins = this->sums(ItemCount);
+    if constexpr (Weighted) add_weights(masses(), bin, visit, used);
     if constexpr (!Weighted) bins_.add(bin, used);
-    for (int lane = 0; Weighted && lane < lane_count; ++lane) {
-      if (lane_of(used, lane))
-        add_mass(bins + lane_of(bin, lane) * mass_words, lane_of(visit.weight, lane));
+    if constexpr (Mass == BinMass::pooled_and_bands) {
+      if constexpr (Weighted) add_weights(this->sums(ItemCount), band, visit, used);
+      if constexpr (!Weighted) count_at(this->sums(ItemCount), band, used, slots.contended);
     }
   }
 
@@ -57,6 +84,11 @@ template <i64 ItemCount, bool Weighted, u64 Octaves> class Quantiles
   }
 
  private:
+  TOMBOLA_INLINE u64* masses() const {
+    if constexpr (Mass == BinMass::by_replicate) return this->sums(ItemCount);
+    return this->slots.pooled + 1 + 2 * ItemCount * quantile_bins(Octaves);
+  }
+
   /// Few samples widen their bin. Words only rise, so one that is read stale does no harm.
   static TOMBOLA_INLINE void widen_ends(u64* ends, U64 at, U64 key, Mask used) {
     const Mask widens = used && (key > look_up<u64>(ends, at) || ~key > look_up<u64>(ends + 1, at));
@@ -64,6 +96,13 @@ template <i64 ItemCount, bool Weighted, u64 Octaves> class Quantiles
       if (!lane_of(widens, lane)) continue;
       raise_word(ends + lane_of(at, lane), lane_of(key, lane));
       raise_word(ends + lane_of(at, lane) + 1, ~lane_of(key, lane));
+    }
+  }
+
+  TOMBOLA_INLINE void add_weights(u64* words, U64 at, const Visit& visit, Mask used) const {
+    for (int lane = 0; lane < lane_count; ++lane) {
+      if (lane_of(used, lane))
+        add_mass(words + lane_of(at, lane) * mass_words, lane_of(visit.weight, lane));
     }
   }
 

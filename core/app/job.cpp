@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <deque>
 
+#include "core/app/device_choice.hpp"
 #include "core/app/sweep.hpp"
 #include "core/formats/destination.hpp"
 #include "core/formats/file.hpp"
 #include "core/run/agreement.hpp"
+#include "core/run/compile.hpp"
 #include "core/run/invalid.hpp"
 #include "core/support/signals.hpp"
 #include "core/support/stopwatch.hpp"
@@ -14,13 +16,20 @@
 namespace tombola {
 namespace {
 
-/// The ranks on a machine share out its cores, or its GPUs.
-Device device_for(const Job& job, const std::vector<Outcome>& earlier) {
-  const Ranks& ranks = job.options.ranks;
-  // A run that began on the CPU, perhaps because the GPU was busy, can go on only there.
-  const bool stays = job.device == "auto" && !earlier.empty() && earlier[0].device == "cpu";
-  return choose_device(stays ? "cpu" : job.device, job.threads,
-                       {ranks.local_rank(), ranks.local_size()});
+/// An automatic choice of device looks at the kernels of so many points of a sweep at most.
+constexpr std::size_t most_costed_points = 5;
+
+/// A point's plan, with its kernel if that has been needed already.
+struct PlannedPoint {
+  std::unique_ptr<Plan> plan;
+  std::optional<Kernel> kernel;
+};
+
+/// Abandons a run on the CPU that has turned out to be long.
+struct MoveToGpu : std::exception {};
+
+bool has_error_target(const Experiment& experiment) {
+  return experiment.stop && experiment.stop->has_target();
 }
 
 /// Devices round differently, so an automatic choice follows any rank to the CPU.
@@ -87,14 +96,16 @@ class JobRun {
                                               : parse_experiment(experiments_[0].source->text,
                                                                  experiments_[0].file, overrides)));
     }
-    for (std::size_t k = 1; k < experiments_.size(); ++k) make_plan(experiments_[k]);
+    workloads_.resize(points_.size());
+    for (std::size_t k = 1; k < experiments_.size(); ++k)
+      note_samples(*make_plan(experiments_[k]), k);
     result_.outcomes = earlier_outcomes(job, points_);
   }
 
   JobResult finish() {
     for (std::size_t k = 0; k < points_.size(); ++k) {
       try {
-        run_point(k);
+        run_point_on_best_device(k);
       } catch (const Interrupted&) {
         // The signal came while this point was being compiled, so keep the points before it.
         if (k > 0) save(true);
@@ -131,12 +142,79 @@ class JobRun {
     }
   }
 
+  void note_samples(const Plan& plan, std::size_t k) {
+    const RunOptions& options = job_->options;
+    workloads_[k].samples = static_cast<double>(plan.samples) /
+                            static_cast<double>(options.shards) / options.ranks.size();
+    if (plan.experiment.stop)
+      workloads_[k].time_limit = plan.experiment.stop->seconds.value_or(HUGE_VAL);
+  }
+
+  /// Makes the kernels of evenly spaced points, whose costs stand for those of their neighbours.
+  void estimate_workloads(PlannedPoint& first) {
+    note_samples(*first.plan, 0);
+    const std::size_t last = points_.size() - 1;
+    const std::size_t gaps = std::clamp<std::size_t>(last, 1, most_costed_points - 1);
+    for (std::size_t k = 0; k <= last; ++k) {
+      const std::size_t nearest = last == 0 ? 0 : (k * gaps + last / 2) / last * last / gaps;
+      PlannedPoint& point = nearest == 0 ? first : planned_[nearest];
+      if (!point.plan) point.plan = make_plan(experiments_[nearest]);
+      if (!point.kernel) point.kernel = make_kernel(*point.plan, main_program(*point.plan));
+      workloads_[k].cost = point.kernel->cost;
+      workloads_[k].gpu_block = point.kernel->gpu_block;
+    }
+  }
+
+  /// The ranks on a machine share out its cores, or its GPUs.
+  Device device_named(const std::string& name) const {
+    const Ranks& ranks = job_->options.ranks;
+    return choose_device(name, job_->threads, {ranks.local_rank(), ranks.local_size()});
+  }
+
+  /// Whether an automatic choice should look for a GPU now.
+  bool wants_gpu(PlannedPoint& first) {
+    // A run can go on only on the kind of device where it began.
+    if (!result_.outcomes.empty()) return result_.outcomes[0].device != "cpu";
+    if (first.plan->sampler_plugin->has_trait("gpu_only")) return true;
+    estimate_workloads(first);
+    const RunOptions& options = job_->options;
+    if (!gpu_is_sooner(workloads_,
+                       options.shards > 1 ? threads_of_a_shard : device_named("cpu").threads))
+      return false;
+    // Under an error target the samples are only a ceiling, and the first of them tell the rest.
+    may_move_ = has_error_target(experiments_[0]) && options.ranks.size() == 1;
+    return !may_move_;
+  }
+
+  void choose_first_device(PlannedPoint& first) {
+    const bool automatic = job_->device == "auto";
+    // Ranks may have different cores, so all look for a GPU if one does.
+    std::array wanted{(automatic ? wants_gpu(first) : job_->device != "cpu") ? 1.0 : 0.0};
+    job_->options.ranks.agree_on_greatest(wanted);
+    device_ = device_named(automatic && wanted[0] == 0 ? "cpu" : job_->device);
+  }
+
+  /// Throws MoveToGpu if starting again there is sooner than finishing here.
+  void reconsider_device(double done, double needed) {
+    if (!may_move_) return;
+    std::vector<Workload> left = workloads_;
+    // Where the error bars tell nothing yet, a run is likely to last as long again.
+    for (Workload& point : left)
+      point.samples = std::min(point.samples, std::max(needed - done, done));
+    if (!gpu_is_sooner(left, device_.threads)) return;
+    may_move_ = false;
+    device_ = device_named("auto");
+    if (device_.gpu) throw MoveToGpu();
+    if (!device_.gpu_problem.empty()) tell(device_.warning());
+  }
+
   /// Compiles the plan. The first point settles the device for all, and may move it to the CPU.
-  std::unique_ptr<Simulation> simulate(std::unique_ptr<Plan>& plan, std::size_t k) {
+  std::unique_ptr<Simulation> simulate(PlannedPoint& point, std::size_t k) {
     std::unique_ptr<Simulation> simulation;
     const auto set_up = [&] {
       if (!device_.gpu_problem.empty()) tell(device_.warning());
-      simulation = std::make_unique<Simulation>(*plan, device_, destination_.has_value());
+      simulation = std::make_unique<Simulation>(*point.plan, device_, destination_.has_value(),
+                                                std::exchange(point.kernel, std::nullopt));
     };
     try_device(device_, set_up);
     follow_ranks_to_cpu(device_, job_->options.ranks);
@@ -144,21 +222,32 @@ class JobRun {
     if (!simulation || simulation->device().gpu != device_.gpu) {
       // Setting up changes the plan, so the CPU starts from a new one.
       simulation.reset();
-      plan = make_plan(experiments_[k]);
+      point.plan = make_plan(experiments_[k]);
       set_up();
     }
     return simulation;
   }
 
-  void run_point(std::size_t k) {
+  void run_point_on_best_device(std::size_t k) {
+    try {
+      run_point(k, k == 0);
+    } catch (const MoveToGpu&) {
+      result_.outcomes.clear();
+      run_point(k, false);
+    }
+    may_move_ = false;
+  }
+
+  void run_point(std::size_t k, bool is_first) {
     const Stopwatch planning;
-    std::unique_ptr<Plan> plan = make_plan(experiments_[k]);
-    for (const std::string& warning : plan->warnings) tell(warning);
-    if (k == 0) device_ = device_for(*job_, result_.outcomes);
-    if (k == 0 && job_->save && leads_)
+    PlannedPoint point = std::exchange(planned_[k], {});
+    if (!point.plan) point.plan = make_plan(experiments_[k]);
+    for (const std::string& warning : point.plan->warnings) tell(warning);
+    if (is_first) choose_first_device(point);
+    if (is_first && job_->save && leads_)
       destination_.emplace(job_->output, experiments_[0].file.stem(), job_->force || job_->resume);
     const double planning_seconds = planning.seconds();
-    const std::unique_ptr<Simulation> compiled = simulate(plan, k);
+    const std::unique_ptr<Simulation> compiled = simulate(point, k);
     Simulation& simulation = *compiled;
 
     const std::optional<Outcome> earlier =
@@ -171,6 +260,7 @@ class JobRun {
     };
     RunOptions options = job_->options;
     options.resume = earlier ? &*earlier : nullptr;
+    if (may_move_) options.foresee = std::bind_front(&JobRun::reconsider_device, this);
     if (destination_) {
       options.checkpoint = [&](const Outcome& outcome) {
         keep(outcome);
@@ -180,7 +270,7 @@ class JobRun {
     // From here the run itself answers a signal, by stopping and saving.
     std::optional<SignalShield> shield;
     if (options.interrupted) shield.emplace();
-    if (job_->starting) job_->starting(*plan);
+    if (job_->starting) job_->starting(*point.plan);
     keep(run(simulation, options));
     if (!leads_) return;
 
@@ -193,7 +283,7 @@ class JobRun {
     for (const std::string& warning : outcome.warnings) tell(warning);
     if (const std::optional<std::string> report = invalid_report(simulation, outcome)) {
       tell(*report);
-      result_.invalid = result_.invalid || !plan->experiment.skip_invalid;
+      result_.invalid = result_.invalid || !point.plan->experiment.skip_invalid;
       outcome.compiled = simulation.effort().compiled;
     }
   }
@@ -202,7 +292,11 @@ class JobRun {
   std::vector<Pairs> points_;
   bool leads_;
   std::deque<Experiment> experiments_;
+  std::map<std::size_t, PlannedPoint> planned_;
+  std::vector<Workload> workloads_;
   Device device_;
+  /// Whether the first point is on the CPU only until its error bars show that it will be long.
+  bool may_move_ = false;
   std::optional<Destination> destination_;
   Stopwatch since_saved_;
   std::set<std::string> told_;

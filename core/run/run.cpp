@@ -113,6 +113,10 @@ class Run {
     look();
     std::array met{options_->ranks.leads() && !target_.value().unmet(latest_) ? 1.0 : 0.0};
     options_->ranks.agree_on_greatest(met);
+    if (met[0] == 0 && options_->ranks.leads() && options_->foresee) {
+      const auto done = static_cast<double>(samples_done().count);
+      options_->foresee(done, done * target_.value().growth_needed(latest_));
+    }
     return met[0] > 0;
   }
 

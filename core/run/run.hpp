@@ -29,6 +29,9 @@ struct RunOptions {
   std::function<void(const Progress&)> show_progress;
   std::function<void(const Outcome&)> checkpoint;
   double checkpoint_seconds = 60;
+  /// Called on the leading rank whenever an error target is found unmet, with the samples done and
+  /// about how many it takes in all.
+  std::function<void(double done, double needed)> foresee;
 };
 
 /// Only the leading rank's outcome has results.

@@ -10,10 +10,11 @@
 
 namespace tombola {
 
-Simulation::Simulation(Plan& plan, const Device& device, bool with_plots)
+Simulation::Simulation(Plan& plan, const Device& device, bool with_plots,
+                       std::optional<Kernel> kernel)
     : plan_(&plan), device_(device), replayer_(plan, device) {
   const Stopwatch compiling;
-  kernel_ = make_kernel(plan, main_program(plan));
+  kernel_ = kernel ? std::move(*kernel) : make_kernel(plan, main_program(plan));
   Pilot pilot(plan);
   std::optional<NullSampler> nulls;
   if (with_plots) nulls.emplace(plan);

@@ -7,8 +7,10 @@ namespace tombola {
 
 class Simulation {
  public:
-  /// `with_plots` also draws the null distributions, while the kernel compiles.
-  Simulation(Plan& plan, const Device& device, bool with_plots = false);
+  /// `with_plots` also draws the null distributions, while the kernel compiles. `kernel` is that of
+  /// the plan's main program, if it has been made already.
+  Simulation(Plan& plan, const Device& device, bool with_plots = false,
+             std::optional<Kernel> kernel = std::nullopt);
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
   ~Simulation() = default;

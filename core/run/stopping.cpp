@@ -48,6 +48,19 @@ void ErrorTarget::warn_of_binning(std::vector<Result>& results) const {
   }
 }
 
+double ErrorTarget::growth_needed(const std::vector<Result>& results) const {
+  double excess = 1;
+  for (const Result& result : results) {
+    for (const Estimate& estimate : result.estimates) {
+      if (!constant_.contains(result.name) || !estimate.trusted || estimate.exempt) continue;
+      const double target = std::max(target_for(estimate), 1.1 * estimate.binning_error);
+      excess = std::fmax(excess, estimate.std_error / target);
+    }
+  }
+  // The error of quasi-random points falls as a power of the samples between -1/2 and about -1.
+  return std::pow(excess, plan_->points == Points::random ? 2 : 4.0 / 3);
+}
+
 std::optional<std::string> ErrorTarget::unmet(const std::vector<Result>& results) const {
   for (const Result& result : results) {
     const auto judged = constant_.find(result.name);

@@ -14,6 +14,9 @@ class ErrorTarget {
   u64 next_check(u64 blocks) const;
   /// The name of an output that has not met the target, if there is one.
   std::optional<std::string> unmet(const std::vector<Result>& results) const;
+  /// About how many times their samples the results need to meet the target, from the error bars
+  /// that can be trusted so far.
+  double growth_needed(const std::vector<Result>& results) const;
   /// Adds a warning to each output whose bins keep it from the target.
   void warn_of_binning(std::vector<Result>& results) const;
 

@@ -10,6 +10,11 @@ namespace tombola::test {
 inline constexpr std::string_view mock_gpu_variables =
     "LD_LIBRARY_PATH=$PWD/driver CUDA_HOME=$PWD/toolkit";
 
+/// Its many samples make `--device auto` look for a GPU. They take a moment all the same, since the
+/// first item settles `any`.
+inline constexpr std::string_view long_looking_experiment =
+    "samples: 2^22\ninputs:\n  x: uniform(size=20000)\noutputs:\n  m: mean(any(exp(x) > 1.0001))\n";
+
 /// Returns false if this tombola was built without CUDA.
 inline bool build_mock_gpu(Shell& shell) {
   EXPECT_EQ(shell(fmt::format("mkdir -p driver toolkit/lib64 && "

@@ -90,7 +90,9 @@ TEST_F(MpiRanks, AllUseOneKindOfDevice) {
   EXPECT_EQ(run_script(mocks + "tombola run a.yaml --device $([ $R = 0 ] && echo cpu || echo gpu)"),
             2);
   EXPECT_THAT(shell_.err, HasSubstr("the kind of device differs"));
-  ASSERT_EQ(run_script(mocks + "MOCK_BUSY=$R tombola run a.yaml --json"), 0) << shell_.err;
+  shell_.write("long.yaml", long_looking_experiment);
+  ASSERT_EQ(run_script(mocks + "MOCK_BUSY=$R tombola run long.yaml --threads 1 --json"), 0)
+      << shell_.err;
   EXPECT_THAT(shell_.err, HasSubstr("running on the CPU: rank 1 is not using a GPU"));
   EXPECT_EQ(json()["device"], "cpu");
 }

@@ -155,7 +155,9 @@ int sample_command(const Options& options) {
 
   const Samples samples(*plan);
   const u64 batch = std::clamp<u64>((1 << 20) / samples.width(), 1, 1 << 14);
-  Device device = choose_device(options.device, 0);
+  // Printing samples takes longer than drawing them, so a GPU would never repay its start.
+  const bool is_for_cpu = options.device == "auto" && !plan->sampler_plugin->has_trait("gpu_only");
+  Device device = choose_device(is_for_cpu ? "cpu" : options.device, 0);
   std::optional<Replayer> replayer;
   Recording values;
   const auto replay_first_batch = [&] {

@@ -12,12 +12,15 @@ data:
   rho: -0.7
   n: 100
   dt: 1/n
-inputs:
-  a: normal(size=n)
-  b: normal(size=n)
 model:
-  v: each(t, n, where(t == 0, v0, max(next[t-1], 0)))
-  next: each(t, n, where(t == 0, v0, next[t-1]) + kappa*(theta - v[t])*dt + xi*sqrt(v[t]*dt)*a[t])
-  S: S0*exp(sum((r - v/2)*dt + sqrt(v*dt)*(rho*a + sqrt(1 - rho^2)*b)))
+  market:
+    start: {x: 0, variance: v0}
+    steps: n
+    repeat:
+      v: max(variance, 0)
+      a: normal()
+      x: x + (r - v/2)*dt + sqrt(v*dt)*(rho*a + sqrt(1 - rho^2)*normal())
+      variance: variance + kappa*(theta - v)*dt + xi*sqrt(v*dt)*a
+  S: S0*exp(market.x)
 outputs:
   price: mean(exp(-r)*max(S - K, 0), control=S, control_mean=S0*exp(r))

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t most_nested_calls = 50;
 
-Term lower_body(Lowering& lowering, const Block& body) {
+Term lower_body(Lowering& lowering, const Compound& body) {
   return lowering.within(lowering.scope, [&] {
     for (const Entry& line : body.lines) {
       const bool is_recurrence = line.formula.is_call("each") && !lowering.is_bound(line.name);
@@ -21,7 +21,7 @@ Term lower_body(Lowering& lowering, const Block& body) {
   });
 }
 
-Term lower_parts(Lowering& lowering, const Block& block) {
+Term lower_parts(Lowering& lowering, const Compound& block) {
   const auto record = std::make_shared<Fields>("a function's several results");
   for (const Entry& part : block.lines) record->add(part.name, lowering.array(part.formula));
   return {.record = record};
@@ -37,13 +37,13 @@ Term lower_entry(Lowering& lowering, const Entry& entry) {
   if (!entry.block) return lowering.lower(entry.formula);
   try {
     switch (entry.block->kind) {
-      case Block::Kind::loop:
+      case Compound::Kind::loop:
         return lower_repeat(lowering, entry);
-      case Block::Kind::equation:
+      case Compound::Kind::equation:
         return lower_equation(lowering, entry);
-      case Block::Kind::body:
+      case Compound::Kind::body:
         return lower_body(lowering, *entry.block);
-      case Block::Kind::parts:
+      case Compound::Kind::parts:
         break;
     }
     return lower_parts(lowering, *entry.block);
@@ -81,7 +81,7 @@ Term call_function(Lowering& lowering, const Entry& function, const Formula& cal
   }
 }
 
-std::vector<Term> lower_start(Lowering& lowering, const Block& block) {
+std::vector<Term> lower_start(Lowering& lowering, const Compound& block) {
   return lowering.within(lowering.scope, [&] {
     std::vector<Term> terms;
     for (const Entry& state : block.start) {

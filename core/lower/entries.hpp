@@ -11,6 +11,6 @@ Term call_function(Lowering& lowering, const Entry& function, const Formula& cal
 /// An entry with `repeat`.
 Term lower_repeat(Lowering& lowering, const Entry& entry);
 /// The first values of a loop or an equation. Each may read earlier ones whose names are free.
-std::vector<Term> lower_start(Lowering& lowering, const Block& block);
+std::vector<Term> lower_start(Lowering& lowering, const Compound& block);
 
 }  // namespace tombola

@@ -100,7 +100,7 @@ Term tolerance_of(Lowering& lowering, const Formula* formula) {
 }
 
 /// The lines of `rates`, in order. One that is not of a state names something for later lines.
-Term rates_of(Lowering& lowering, const Block& block, const std::vector<Term>& first) {
+Term rates_of(Lowering& lowering, const Compound& block, const std::vector<Term>& first) {
   std::vector<Term> rates(first.size());
   for (const Entry& line : block.lines) {
     Term term = lower_entry(lowering, line);
@@ -123,7 +123,7 @@ Term rates_of(Lowering& lowering, const Block& block, const std::vector<Term>& f
 Term lower_equation(Lowering& lowering, const Entry& entry) {
   static const Entry method = Solver::parse("rates", equation_method);
   Graph& graph = lowering.graph();
-  const Block& block = *entry.block;
+  const Compound& block = *entry.block;
   const std::vector<Term> first = lower_start(lowering, block);
   // Where each state's items are in the joined vector.
   std::vector<NodeId> places;

@@ -305,7 +305,7 @@ class Repeat {
   Lowering& lowering_;
   Graph& graph_;
   const Entry& entry_;
-  const Block& block_;
+  const Compound& block_;
   std::vector<Term> first_;
   /// The most passes that the IR's loop makes, and whether the loop could want more.
   i64 passes_ = 0;

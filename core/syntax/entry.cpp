@@ -46,7 +46,7 @@ std::vector<Entry> lines_of(const Tree& tree, std::string_view what, Place place
   return lines;
 }
 
-Block stepping_block(const Tree& tree, const std::string& name) {
+Compound stepping_block(const Tree& tree, const std::string& name) {
   const bool is_equation = tree.find("rates") != nullptr;
   const std::string what = is_equation ? "a differential equation" : "a loop";
   const std::string lines = is_equation ? "rates" : "repeat";
@@ -57,9 +57,9 @@ Block stepping_block(const Tree& tree, const std::string& name) {
     if (tree.find(key) == nullptr)
       fail(tree.position, "'{}' is {}, so it needs {}", name, what, key);
   }
-  Block block{is_equation ? Block::Kind::equation : Block::Kind::loop,
-              lines_of(*tree.find("start"), "start", Place::start),
-              lines_of(*tree.find(lines), lines, is_equation ? Place::rates : Place::repeat)};
+  Compound block{is_equation ? Compound::Kind::equation : Compound::Kind::loop,
+                 lines_of(*tree.find("start"), "start", Place::start),
+                 lines_of(*tree.find(lines), lines, is_equation ? Place::rates : Place::repeat)};
   for (const std::string& key : std::span(keys).subspan(2)) {
     if (const Tree* const value = tree.find(key)) block.settings[key] = formula_of(*value, key);
   }
@@ -74,7 +74,7 @@ Block stepping_block(const Tree& tree, const std::string& name) {
 }
 
 /// Nothing if the mapping is of no kind that may stand here.
-std::optional<Block> block_of(const Entry& entry, const Tree& tree, Place place) {
+std::optional<Compound> block_of(const Entry& entry, const Tree& tree, Place place) {
   const auto is_mapping = [&](std::string_view key) {
     return tree.find(key) != nullptr && tree.find(key)->kind == Tree::Kind::mapping;
   };
@@ -82,12 +82,12 @@ std::optional<Block> block_of(const Entry& entry, const Tree& tree, Place place)
   if (entry.is_function() && tree.find("return") != nullptr) {
     if (tree.keys.back().text != "return")
       fail(tree.keys.back().position, "return must be the last line of a function");
-    return Block{.kind = Block::Kind::body, .lines = lines_of(tree, entry.name, Place::body)};
+    return Compound{.kind = Compound::Kind::body, .lines = lines_of(tree, entry.name, Place::body)};
   }
   if (is_mapping("start") || is_mapping("repeat") || is_mapping("rates"))
     return stepping_block(tree, entry.name);
   if (place == Place::body && entry.name == "return")
-    return Block{.kind = Block::Kind::parts, .lines = lines_of(tree, "return", Place::parts)};
+    return Compound{.kind = Compound::Kind::parts, .lines = lines_of(tree, "return", Place::parts)};
   if (entry.is_function())
     fail(tree.position, "the function '{}' needs a last line that starts with return:", entry.name);
   return std::nullopt;
@@ -97,9 +97,9 @@ Entry line_of(const Tree& key, const Tree& value, Place place) {
   Entry entry{.key = key_of(key, place)};
   entry.name = (entry.is_item() ? entry.key.parts[0] : entry.key).text;
   entry.position = key.position;
-  std::optional<Block> block =
+  std::optional<Compound> block =
       value.kind == Tree::Kind::mapping ? block_of(entry, value, place) : std::nullopt;
-  if (block) entry.block = std::make_shared<const Block>(*std::move(block));
+  if (block) entry.block = std::make_shared<const Compound>(*std::move(block));
   if (!block) entry.formula = formula_of(value, entry.name);
   return entry;
 }
@@ -124,24 +124,24 @@ struct Reader {
     collect_calls(formula, read);
     keep(read);
   }
-  void read_settings(const Block& block, const std::vector<std::string>& keys) const {
+  void read_settings(const Compound& block, const std::vector<std::string>& keys) const {
     for (const std::string& key : keys) {
       if (const Formula* const formula = block.setting(key)) read(*formula);
     }
   }
-  void read(const Block& block) {
+  void read(const Compound& block) {
     for (const Entry& state : block.start) read(state.formula);
     read_settings(block, {"steps", "limit", "times", "tolerance"});
     for (const Entry& state : block.start) local.insert(state.name);
-    if (!block.start.empty()) local.insert(block.kind == Block::Kind::loop ? "step" : "time");
+    if (!block.start.empty()) local.insert(block.kind == Compound::Kind::loop ? "step" : "time");
     read_settings(block, {"while"});
     for (const Entry& line : block.lines) {
       std::set<std::string> read;
       collect_reads(line, read, *takes_word);
       // A recurrence reads its own earlier items.
-      if (line.formula.is_call("each") && block.kind == Block::Kind::body) read.erase(line.name);
+      if (line.formula.is_call("each") && block.kind == Compound::Kind::body) read.erase(line.name);
       keep(read);
-      if (block.kind != Block::Kind::parts) local.insert(line.name);
+      if (block.kind != Compound::Kind::parts) local.insert(line.name);
     }
     read_settings(block, {"until"});
   }

@@ -13,21 +13,21 @@ struct Named {
   Position position;
 };
 
-struct Block;
+struct Compound;
 
 struct Entry : Named {
   /// The key as it was written: the name, a function's `name(parameters)`, or `name[index]`.
   Formula key;
   /// What it stands for, unless there is a block.
   Formula formula;
-  std::shared_ptr<const Block> block;
+  std::shared_ptr<const Compound> block;
 
   bool is_function() const { return key.kind == Formula::Kind::call; }
   bool is_item() const { return key.kind == Formula::Kind::index; }
 };
 
 /// An entry that is written as a mapping.
-struct Block {
+struct Compound {
   enum class Kind {
     loop,
     equation,

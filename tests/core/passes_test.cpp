@@ -29,7 +29,9 @@ const std::vector<Rewrite> rewrites{
     {"products", "(cos(column(y)*y) @ z) @ z", "", "triangular_product("},
     {"last_items", "exp(cumsum(z))[-1] + walk[-1]", "scan sum", "final_state"},
     {"early_exit", "max(z) > 2", "reduce maximum", "reduce any"},
-    {"quantile_tables", "icdf(gamma(2.5, scale=1), normcdf(z[0]))", "", "norminv("},
+    {"quantile_tables", "icdf(gamma(2.5, scale=1), normcdf(z[0]))", "", "gamma.quantile by table("},
+    {"identities", "where(len(y) > 1, z[0], exp(z[1]))", "exp(", ""},
+    {"early_exit", "sum(where((1..40) <= k[0], z, 0))", "", "reduce sum stopping early"},
     {"subset_sums", "y @ (g == 1)", "product(", "subset_sum("},
     // These have no rewrite, and take the general operations.
     {"", "median(long) + var(long[long > 0])", "", ""},
@@ -91,7 +93,8 @@ TEST(Passes, LeaveTheValuesOfTheWrittenIr) {
     Given given;
     for (std::size_t k = rewrites.size(); k < nodes.size(); ++k) given[nodes[k]] = row(k);
     for (std::size_t k = 0; k < rewrites.size(); ++k) {
-      ASSERT_THAT(row(k)->items, Pointwise(testing::NanSensitiveDoubleNear(1e-10),
+      // Normal draws from their table are within a relative 1e-10, and these formulas add many up.
+      ASSERT_THAT(row(k)->items, Pointwise(testing::NanSensitiveDoubleNear(1e-7),
                                            evaluate(plan->graph, nodes[k], given)->items))
           << rewrites[k].formula;
     }

@@ -24,6 +24,13 @@ TEST(Examples, GiveTheKnownAnswers) {
                           {"mass-calibration", "uncertainty.value", 0.0754797, 2e-6},
                           {"mendel", "by_probability.value", 0.938222025, 2e-9},
                           {"truss", "sag.value", 6.7966338, 3e-4},
+                          {"ruin", "ruin.value", std::exp(-2 / 1.2) / 1.2, 3e-3},
+                          {"queue", "wait.value", 4.0 / 9, 4e-3},
+                          // By recursion over the states, and by simulation in numpy.
+                          {"gillespie", "size.value", 38.343187, 0.3},
+                          {"crack", "life.value", 394.95, 3},
+                          {"autocallable", "price.value", 0.957081, 4e-4},
+                          {"sir", "spared.value", 116.645017, 0.01},
                           {"darwin", "p.hits", 863, 0},
                           {"two-sample", "heavier.value", 4465.0 / 184756, 3e-4},
                           {"three-groups", "p.value", 0.01678315, 2e-4},

@@ -114,20 +114,23 @@ Expr Items::fresh_coordinate(const Node& node, Expr at) {
 Expr Items::streamed_item(NodeId id, Expr at) {
   const Node& node = graph_[id];
   const Arrangement& arrangement = graph_.arrangement_of(id);
+  // One number in a loop is the next item at each of that loop's steps.
+  const std::size_t keys = node.operands.size() - (node.shape.rank == 0 ? 1 : 0);
+  if (node.shape.rank == 0) at = item(node.operands.back(), origin());
   Block& loop = *at->block;
-  if (loop.counter != at || loop.window != nullptr || block_for(node).depth >= loop.depth)
+  if (loop.counter != at || (node.shape.rank > 0 && block_for(node).depth >= loop.depth))
     return nullptr;
   loop.period = std::lcm(loop.period, arrangement.setup.fast.period);
   build_.program().headers.insert(arrangement.header);
-  const Expr reader =
-      build_.object("reader", {arrangement.implementation},
-                    {key_for(node, node.operands.size()), stream_of(arrangement.stream),
-                     build_.method(build_.named("visit"), "sample")},
-                    {loop.parent, loop.stage}, 0);
+  const Expr reader = build_.object("reader", {arrangement.implementation},
+                                    {key_for(node, keys), stream_of(arrangement.stream),
+                                     build_.method(build_.named("visit"), "sample")},
+                                    {loop.parent, loop.stage}, 0);
   // It is read in every pass, even if only a branch wants it.
   const std::vector<Block*> branches = std::exchange(build_.branches, {});
-  const Expr item = build_.let(build_.method(reader, "item", {at}, Rep::index),
-                               4 + 32 / static_cast<double>(arrangement.setup.fast.period));
+  const Expr item = build_.let(
+      build_.method(reader, "item", {at}, arrangement.gives_normals ? Rep::f32 : Rep::index),
+      4 + 32 / static_cast<double>(arrangement.setup.fast.period));
   build_.branches = branches;
   return item;
 }

@@ -112,12 +112,12 @@ Expr Items::scan_item(const Node& node, const Place& place) {
   return build_.let(build_.method(total, "result", {}, Rep::f64), 0, {place.i, term});
 }
 
-void Items::start_state(const Node& state, NodeId initial, Block& loop, LoopRun& run) {
+void Items::start_state(const Node& state, Rep rep, NodeId initial, Block& loop, LoopRun& run) {
   const Site before{loop.parent, loop.stage};
   const bool starts_whole = graph_[initial].shape.rank > 0;
   const Expr first = starts_whole ? whole(initial) : item(initial, origin(), Rep::f64);
   if (state.shape.rank == 0) {
-    run.variables[state.slot] = build_.variable("state", first, before, 0);
+    run.variables[state.slot] = build_.variable("state", build_.as(first, rep), before, 0);
     return;
   }
   const Expr array = run.variables[state.slot] =
@@ -129,7 +129,8 @@ void Items::start_state(const Node& state, NodeId initial, Block& loop, LoopRun&
 
 Statement Items::step_state(NodeId state, NodeId next, Expr variable) {
   const Node& node = graph_[next];
-  if (node.shape.rank == 0) return Builder::assign(variable, item(next, origin(), Rep::f64), 0);
+  if (node.shape.rank == 0)
+    return Builder::assign(variable, item(next, origin(), variable->rep), 0);
   if (graph_.updates_in_place(state, next) && node.shape.size() > most_picked) {
     return Builder::effect(build_.call({"set_item"}, {variable, index(node.operands[1], origin()),
                                                       item(node.operands[2], origin(), Rep::f64)}),
@@ -154,11 +155,12 @@ const Items::LoopRun& Items::run_loop(NodeId id, Block& block, Expr pool) {
     const auto load = [&](i64 i) {
       return build_.method(pool, "load", {build_.count(pool_slot(parts, k) + i)}, Rep::f64);
     };
+    const Rep rep = graph_[parts.next[k]].element == Element::f32 ? Rep::f32 : Rep::f64;
     Expr& variable = run.variables[state.slot];
     if (pool == nullptr) {
-      start_state(state, parts.initial[k], block, run);
+      start_state(state, rep, parts.initial[k], block, run);
     } else if (state.shape.rank == 0) {
-      variable = build_.variable("state", load(0), before, 0);
+      variable = build_.variable("state", build_.as(load(0), rep), before, 0);
     } else {
       variable = build_.array("state", Rep::f64, state.shape.size(), before, 0);
       for (i64 i = 0; i < state.shape.size(); ++i)

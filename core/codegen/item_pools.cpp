@@ -37,8 +37,8 @@ i64 Items::run_pool(NodeId loop, Expr pool) {
     const Node& state = graph_[parts.states[k]];
     const Expr variable = run.variables.at(state.slot);
     for (i64 i = 0; i < state.shape.size() && parts.next[k] != parts.states[k]; ++i) {
-      const Expr value =
-          state.shape.rank == 0 ? variable : build_.element(variable, build_.count(i));
+      const Expr value = state.shape.rank == 0 ? build_.as(variable, Rep::f64)
+                                               : build_.element(variable, build_.count(i));
       ending.push_back(Builder::effect(
           build_.method(pool, "store", {build_.count(pool_slot(parts, k) + i), value}), 8));
     }

@@ -83,7 +83,7 @@ class Items {
   bool is_in_step(const Node& node, const Place& place) const;
   /// The states start from their initial values, or from where a pool left them.
   const LoopRun& run_loop(NodeId id, Block& block, Expr pool = nullptr);
-  void start_state(const Node& state, NodeId initial, Block& loop, LoopRun& run);
+  void start_state(const Node& state, Rep rep, NodeId initial, Block& loop, LoopRun& run);
   Statement step_state(NodeId state, NodeId next, Expr variable);
   /// An item of a node of the loop's body, in the run of it that `block` makes.
   Expr item_in_loop(NodeId loop, Block& block, const std::function<Expr()>& make);

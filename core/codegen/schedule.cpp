@@ -69,7 +69,7 @@ double Schedule::item_cost(NodeId id) {
     cost += node.function->cost;
   } else if (node.op == Op::arrangement) {
     const FastPath::Cells cells = graph_->arrangement_of(id).setup.fast.cells;
-    cost = cells == FastPath::Cells::key ? 60 : (cells == FastPath::Cells::none ? 6 : 0);
+    cost = cells == FastPath::Cells::key ? 60 : (cells == FastPath::Cells::none ? 12 : 0);
   } else if (node.op == Op::gather) {
     cost +=
         (*graph_)[node.operands[1]].varies && !is_labelling(*graph_, node.operands[1]) ? 5 : 0.5;

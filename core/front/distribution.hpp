@@ -14,6 +14,7 @@ class Distribution {
   const PluginCall& call() const { return call_; }
   /// Whether its arguments and bounds are the same for every sample.
   bool is_constant() const;
+  bool is_truncated() const { return truncation_.has_value(); }
 
   /// What is drawn for coordinates `u`, by inversion.
   NodeId drawn(NodeId u);

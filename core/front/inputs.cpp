@@ -19,6 +19,21 @@ NodeId total(Graph& graph, NodeId x) {
   return graph[x].shape.rank == 0 ? x : graph.sum(graph.flatten(x));
 }
 
+Arrangement single_normals() {
+  Arrangement normals;
+  normals.header = "core/kernel/single_normals.hpp";
+  normals.implementation = "SingleNormals";
+  normals.setup.fast = {.cells = FastPath::Cells::none, .period = 4};
+  normals.gives_normals = true;
+  return normals;
+}
+
+/// The `identities` pass undoes this where a plugin takes the normal score again.
+NodeId as_coordinates(Graph& graph, NodeId source) {
+  const Graph::DoublePrecision in_double(graph);
+  return graph[source].op == Op::coordinates ? source : graph.map(Fn::normcdf, {source});
+}
+
 }  // namespace
 
 Formula as_call(Formula formula) {
@@ -40,6 +55,29 @@ NodeId Inputs::coordinates(std::size_t index, Shape shape) {
 NodeId Inputs::add_arrangement(std::size_t index, Arrangement arrangement, Shape shape) {
   arrangement.stream = first_input_stream + static_cast<u32>(index);
   return plan_->graph.arrangement(static_cast<int>(index), std::move(arrangement), shape);
+}
+
+bool Inputs::takes_single_normals(const Plugin& plugin) const {
+  return plan_->graph.single_precision() && plugin.has_trait("normal_scores");
+}
+
+NodeId Inputs::source_for(const Plugin& plugin, std::size_t index, Shape shape) {
+  const bool is_direct = takes_single_normals(plugin) && shape.rank == 1 && shape.rows > 2 &&
+                         plan_->sampler_plugin->name == default_sampler();
+  return is_direct ? add_arrangement(index, single_normals(), shape) : coordinates(index, shape);
+}
+
+NodeId Inputs::fresh_source_for(const Plugin& plugin, const Formula& call, Shape shape) {
+  return takes_single_normals(plugin) && shape.rank < 2
+             ? fresh_arrangement(call, single_normals(), shape)
+             : fresh_coordinates(call, shape);
+}
+
+NodeId Inputs::fresh_arrangement(const Formula& call, Arrangement arrangement, Shape shape) {
+  arrangement.stream = planning_->stream_of(call);
+  const int number = static_cast<int>(dimensions_.size() + plan_->graph.arrangements.size());
+  return plan_->graph.arrangement(number, std::move(arrangement), shape,
+                                  planning_->lowering->scope.counters);
 }
 
 NodeId Inputs::add_digits(std::size_t index, NodeId low, NodeId high, Shape shape) {
@@ -88,9 +126,11 @@ void Inputs::lower_distribution(std::size_t index, const Plugin& plugin, const F
     fail(call.position, "'{}' is in correlations, so it must be a single number, not {}",
          variable.name, shape.described());
   }
-  variable.source = coordinates(index, shape);
+  variable.source =
+      distribution.is_truncated() ? coordinates(index, shape) : source_for(plugin, index, shape);
   const auto independent = [&](std::size_t input) { return coordinates(input, {}); };
-  const NodeId u = correlated ? correlations_.coordinate(index, independent) : variable.source;
+  const NodeId u = correlated ? correlations_.coordinate(index, independent)
+                              : as_coordinates(graph, variable.source);
   const bool at_random = plan_->points == Points::random && !correlated;
   NodeId drawn = at_random ? distribution.drawn_at_random(u) : distribution.drawn(u);
   if (!correlated && plugin.is_scalar_input() && distribution.is_constant())
@@ -165,7 +205,7 @@ std::pair<long double, bool> Inputs::lower_array(const Plugin& plugin, const For
     bindings["drawn"] = {variable.source};
   } else {
     variable.source = sources.coordinates(shape);
-    bindings["u"] = {variable.source};
+    bindings["u"] = {as_coordinates(graph, variable.source)};
     for (const auto& [name, text] : arrangement.setup.fast.lets)
       bindings[name] = bound.formula(text, bindings);
     if (value.empty())
@@ -210,17 +250,15 @@ Term Inputs::draw(const Plugin& plugin, const Formula& call) {
   }
   if (plugin.from == Plugin::From::coordinate) {
     Distribution distribution(*planning_, plugin, call);
-    return distribution.value(
-        distribution.drawn_at_random(fresh_coordinates(call, distribution.shape())));
+    const NodeId source = distribution.is_truncated()
+                              ? fresh_coordinates(call, distribution.shape())
+                              : fresh_source_for(plugin, call, distribution.shape());
+    return distribution.value(distribution.drawn_at_random(as_coordinates(plan_->graph, source)));
   }
-  const auto arrangement = [&](Arrangement own, Shape shape) {
-    own.stream = planning_->stream_of(call);
-    const int number = static_cast<int>(dimensions_.size() + plan_->graph.arrangements.size());
-    return plan_->graph.arrangement(number, std::move(own), shape,
-                                    planning_->lowering->scope.counters);
-  };
   Variable drawn;
-  lower_array(plugin, call, {std::bind_front(&Inputs::fresh_coordinates, this, call), arrangement},
+  lower_array(plugin, call,
+              {std::bind_front(&Inputs::fresh_source_for, this, std::cref(plugin), call),
+               std::bind_front(&Inputs::fresh_arrangement, this, call)},
               drawn);
   return drawn.term;
 }
@@ -257,7 +295,7 @@ void Inputs::lower(std::size_t index, Variable& variable) {
       }
       const auto [cases, equally_likely] =
           lower_array(*plugin, call,
-                      {std::bind_front(&Inputs::coordinates, this, index),
+                      {std::bind_front(&Inputs::source_for, this, std::cref(*plugin), index),
                        std::bind_front(&Inputs::add_arrangement, this, index)},
                       variable);
       count(variable, call.position, cases, equally_likely);

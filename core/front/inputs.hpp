@@ -29,6 +29,12 @@ class Inputs {
   /// Returns the number of its cases, and whether they are equally likely.
   std::pair<long double, bool> lower_array(const Plugin& plugin, const Formula& call,
                                            const Sources& sources, Variable& variable);
+  /// In single precision, an input that is made from normal scores gets them directly, and `source`
+  /// is those. Otherwise it is the coordinates.
+  NodeId source_for(const Plugin& plugin, std::size_t index, Shape shape);
+  NodeId fresh_source_for(const Plugin& plugin, const Formula& call, Shape shape);
+  bool takes_single_normals(const Plugin& plugin) const;
+  NodeId fresh_arrangement(const Formula& call, Arrangement arrangement, Shape shape);
   NodeId fresh_coordinates(const Formula& call, Shape shape);
   NodeId coordinates(std::size_t index, Shape shape);
   NodeId add_arrangement(std::size_t index, Arrangement arrangement, Shape shape);

@@ -30,7 +30,8 @@ std::vector<i64> key_of(const Node& node) {
                        node.stream,
                        node.region,
                        node.slot,
-                       node.single};
+                       node.single,
+                       node.may_be_single};
   key.insert(key.end(), node.operands.begin(), node.operands.end());
   const std::vector<double> ends{node.range.low, node.range.high,
                                  node.range.may_be_nan ? 1.0 : 0.0};
@@ -70,7 +71,7 @@ void Graph::inherit(Node& node) const {
   }
   const bool is_fixed = !node.varies && node.regions.empty();
   node.literal = node.literal && is_fixed;
-  node.single = node.single && !is_fixed;
+  node.may_be_single = node.may_be_single && !is_fixed;
 }
 
 NodeId Graph::add(Node node) {
@@ -102,7 +103,7 @@ Node Graph::start(Op op, std::vector<NodeId> operands, Shape shape) const {
   node.op = op;
   node.operands = std::move(operands);
   node.shape = shape;
-  node.single = single_precision_ && !in_double_;
+  node.may_be_single = single_precision_ && !in_double_;
   return node;
 }
 
@@ -144,6 +145,7 @@ NodeId Graph::counting(i64 n) {
 
 NodeId Graph::coordinates(int input, Shape shape) {
   Node node = start(Op::coordinates, {}, shape);
+  node.may_be_single = false;
   node.input = input;
   node.range = coordinate_range;
   return add(std::move(node));
@@ -163,6 +165,8 @@ NodeId Graph::arrangement(int input, Arrangement arrangement, Shape shape,
   const FastPath& fast = arrangement.setup.fast;
   Node node = start(Op::arrangement, std::move(counters), shape);
   node.input = input;
+  node.may_be_single = false;
+  if (arrangement.gives_normals) static_cast<Type&>(node) = {Element::f32, shape, {-11, 11, false}};
   if (fast.bound > 0) static_cast<Type&>(node) = Type::index(node.shape, fast.bound);
   if (!fast.label_counts.empty()) {
     Value labels{node.shape, {}};
@@ -180,6 +184,13 @@ NodeId Graph::map(const Function& function, std::vector<NodeId> operands) {
   for (const NodeId id : operands) shape = broadcast_shape(shape, nodes_[id].shape).value();
   Node node = start(Op::map, std::move(operands), shape);
   node.function = &function;
+  return add(std::move(node));
+}
+
+NodeId Graph::to_single(NodeId x) {
+  Node node = start(Op::map, {x}, nodes_[x].shape);
+  node.function = &item_function(Fn::narrow);
+  node.may_be_single = true;
   return add(std::move(node));
 }
 

@@ -85,6 +85,8 @@ class Graph {
   NodeId flatten(NodeId x) { return reshape(x, Shape::vector(nodes_[x].shape.size())); }
   /// To the model's precision.
   NodeId narrow(NodeId x) { return single_precision_ ? map(Fn::narrow, {x}) : x; }
+  /// To single precision, even while new nodes are in double.
+  NodeId to_single(NodeId x);
 
   // Loops. A new counter opens a region, whose body is then built from it and from states.
   NodeId counter(i64 steps);

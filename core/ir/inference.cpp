@@ -191,7 +191,8 @@ void infer_type(const Graph& graph, Node& node) {
   const bool rounds = node.op == Op::map && !node.has(Function::keeps_whole);
   const bool reads_single =
       std::ranges::any_of(operands, [](const Node* x) { return x->element == Element::f32; });
-  node.single = node.single && !node.has(Function::always_double) && (rounds || reads_single);
+  node.single =
+      node.may_be_single && !node.has(Function::always_double) && (rounds || reads_single);
   static_cast<Type&>(node) = type_of(graph, node, operands);
 }
 

@@ -24,6 +24,8 @@ struct Arrangement : Prepared {
   NodeId node = -1;
   u32 stream = 0;
   bool has_next = false;
+  /// Whether its items are standard normal draws in single precision. In a loop, it may be one number.
+  bool gives_normals = false;
   /// For a shuffle of a few labels: the labels in ascending order, as a constant.
   std::optional<NodeId> sorted_labels;
 };

@@ -102,10 +102,12 @@ struct Node : Type {
   int slot = -1;
   /// How many states a `loop` has.
   int states = 0;
-  /// Whether its arithmetic is in single precision.
-  bool single = false;
+  /// Whether its arithmetic may be in single precision.
+  bool may_be_single = false;
 
   // The graph fills in the rest.
+  /// Whether it is.
+  bool single = false;
   /// Whether it depends on the sample, and on the state of a loop that it stands in.
   bool varies = false;
   bool carried = false;

@@ -45,7 +45,9 @@ struct Program {
 
   bool enumerates() const { return points == Points::cases; }
   /// Whether the coordinates are a `RandomCoordinates`, which makes them two at a time.
-  bool has_paired_coordinates() const { return role == Role::pilot || sampler->setup.fast.paired; }
+  bool has_paired_coordinates() const {
+    return role == Role::pilot || (sampler->setup.fast.paired && !sampler->setup.fast.type.empty());
+  }
   /// Every node that the kernel needs.
   std::vector<NodeId> roots() const;
   void set_roots(const std::vector<NodeId>& roots);

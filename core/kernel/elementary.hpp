@@ -228,12 +228,41 @@ TOMBOLA_OTHER_FUNCTIONS(TOMBOLA_UNARY)
 TOMBOLA_BINARY_FUNCTIONS(TOMBOLA_BINARY)
 TOMBOLA_UNARY(log, _)
 TOMBOLA_BINARY(fmod, _)
-template <SinglePrecision T> TOMBOLA_INLINE T fma(T a, T b, T c) {
-  return TOMBOLA_IN_SINGLE(fma, TOMBOLA_OPERAND(a), TOMBOLA_OPERAND(b), TOMBOLA_OPERAND(c));
-}
 #undef TOMBOLA_UNARY
 #undef TOMBOLA_BINARY
 #undef TOMBOLA_IN_SINGLE
 #undef TOMBOLA_OPERAND
+
+#if defined(__CUDACC__)
+
+template <SinglePrecision T> TOMBOLA_INLINE T fma(T a, T b, T c) { return ::fmaf(a, b, c); }
+
+#else
+
+// The commonest functions stay in single precision on a CPU too.
+TOMBOLA_INLINE F32 fma(F32 a, F32 b, F32 c) {
+  TOMBOLA_BY_PART(F32, part_fma(a.part[p], b.part[p], c.part[p]));
+}
+TOMBOLA_INLINE F32 sqrt(F32 x) { TOMBOLA_BY_PART(F32, part_sqrt(x.part[p])); }
+
+TOMBOLA_OUTLINE F32 wide_exp(F32 x) { return convert<float>(exp(convert<double>(x))); }
+
+/// As for doubles, with Taylor's series to degree 7.
+TOMBOLA_INLINE F32 exp(F32 x) {
+  const F32 shifted = fma(x, F32(1.44269504F), F32(0x1.8p23F));
+  const F32 k = shifted - F32(0x1.8p23F);
+  const F32 r = fma(k, F32(2.12194440e-4F), fma(k, F32(-0.693359375F), x));
+  F32 sum(1.0F / 5040);
+  constexpr float series[] = {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1, 1};
+  TOMBOLA_UNROLL(7)
+  for (const float c : series) sum = fma(sum, r, F32(c));
+  const F32 result = [&]() __attribute__((always_inline)) {
+    TOMBOLA_BY_PART(F32, Floats(Part<u32>(sum.part[p]) + (Part<u32>(shifted.part[p]) << 23)));
+  }();
+  const Mask outside = !(x * x < F32(87.0F * 87.0F));
+  return any(outside) ? select(outside, wide_exp(x), result) : result;
+}
+
+#endif
 
 }  // namespace tombola

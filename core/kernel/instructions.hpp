@@ -140,4 +140,27 @@ TOMBOLA_INLINE Doubles part_greater(Doubles a, Doubles b) { return a > b ? a : b
 
 #endif
 
+using Floats = Part<float>;
+
+TOMBOLA_INLINE Floats part_fma(Floats a, Floats b, Floats c) {
+#if TOMBOLA_PART_WIDTH == 8 && !defined(__clang__)
+  return __builtin_ia32_vfmaddps256(a, b, c);
+#elif TOMBOLA_PART_WIDTH == 4 && !defined(__clang__)
+  return __builtin_ia32_vfmaddps(a, b, c);
+#else
+  for (int i = 0; i < part_width; ++i) c[i] = __builtin_fmaf(a[i], b[i], c[i]);
+  return c;
+#endif
+}
+TOMBOLA_INLINE Floats part_sqrt(Floats x) {
+#if TOMBOLA_PART_WIDTH == 8 && !defined(__clang__)
+  return __builtin_ia32_sqrtps256(x);
+#elif TOMBOLA_PART_WIDTH == 4 && !defined(__clang__)
+  return __builtin_ia32_sqrtps(x);
+#else
+  for (int i = 0; i < part_width; ++i) x[i] = __builtin_sqrtf(x[i]);
+  return x;
+#endif
+}
+
 }  // namespace tombola

@@ -24,7 +24,8 @@ std::optional<std::set<NodeId>> captures_of(const Graph& graph, const Node& loop
     if (!node.varies || !seen.insert(id).second) continue;
     if (node.regions.empty() && node.shape.size() <= most_moved / 3) {
       captures.insert(id);
-    } else if (node.regions.empty() && !node.is_item_wise() && node.op != Op::coordinates) {
+    } else if (node.regions.empty() && !node.is_item_wise() && node.op != Op::coordinates &&
+               !(node.op == Op::arrangement && graph.arrangement_of(id).gives_normals)) {
       return std::nullopt;
     } else {
       waiting.insert(waiting.end(), node.operands.begin(), node.operands.end());
@@ -51,7 +52,7 @@ Roots compaction(Graph& graph, const Roots& roots) {
       const NodeId state = graph.state(parts.states[0], ++slot, graph[capture].shape);
       const bool is_boolean = graph[capture].is_boolean();
       NodeId value = is_boolean ? graph.map(Fn::to_boolean, {state}) : state;
-      if (graph[capture].element == Element::f32) value = graph.narrow(value);
+      if (graph[capture].element == Element::f32) value = graph.to_single(value);
       moved[capture] = graph.assume(value, graph[capture]);
       parts.states.push_back(state);
       parts.initial.push_back(capture);

@@ -135,7 +135,7 @@ void read_input(const Tree& root, Plugin& plugin) {
   const std::vector<std::string> of_arrays{"prepare", "unrank", "next"};
   plugin.functions =
       list_at(root, "has", plugin.from == Plugin::From::coordinate ? of_distributions : of_arrays);
-  plugin.traits = list_at(root, "traits", {"discrete", "joint"});
+  plugin.traits = list_at(root, "traits", {"discrete", "joint", "normal_scores"});
   read_moments(root, plugin);
   for (const char* const key : formula_keys) {
     if (root.find(key) != nullptr) plugin.formulas[key] = text_at(root, key);

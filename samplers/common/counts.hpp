@@ -159,7 +159,7 @@ double least_count(const Count& count, double k, bool enough, F reaches) {
 }
 
 /// The least k with P(X <= k) >= u.
-template <class Count> double count_quantile(const Count& count, double u) {
+template <class Count> TOMBOLA_OUTLINE double count_quantile(const Count& count, double u) {
   if (!(count.variance() > 0 && count.variance() < infinity()))
     return count.variance() == 0 ? count.mean() : not_a_number();
   if (!(u > 0 && u < 1)) return u == 0 ? 0 : (u == 1 ? count.greatest() : not_a_number());
@@ -189,7 +189,7 @@ template <class Count> double count_quantile(const Count& count, double u) {
 }
 
 /// The least k with P(X > k) <= u.
-template <class Count> double count_upper_quantile(const Count& count, double u) {
+template <class Count> TOMBOLA_OUTLINE double count_upper_quantile(const Count& count, double u) {
   if (!(count.variance() > 0 && count.variance() < infinity() && u > 0 && u < 1))
     return count_quantile(count, 1 - u);
   const auto reaches = [&](const Tails& at) {

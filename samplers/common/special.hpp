@@ -16,14 +16,14 @@ template <class T> TOMBOLA_INLINE T stirling_series(T inverse) {
 }
 
 /// The same for any x above 0.
-inline double stirling_error(double x) {
+TOMBOLA_OUTLINE double stirling_error(double x) {
   if (x < 15) return lgamma(x) - ((x - 0.5) * log(x) - x + half_log_two_pi);
   return stirling_series(1 / x);
 }
 
 /// k log(k/mean) + mean - k, where log(mean) is given too in case mean has underflowed. Written so,
 /// the large terms of a log density cancel on paper and not in rounding (Loader 2000).
-inline double deviance(double k, double mean, double log_mean) {
+TOMBOLA_OUTLINE double deviance(double k, double mean, double log_mean) {
   const double t = (mean - k) / k;
   return fabs(t) < 0.5 ? k * (t - log1p(t)) : k * (log(k) - log_mean) + mean - k;
 }
@@ -52,7 +52,7 @@ struct Target {
   double z;
 };
 
-inline Tails from_tail(bool is_lower, double log_tail, double log_density, double slope) {
+TOMBOLA_OUTLINE Tails from_tail(bool is_lower, double log_tail, double log_density, double slope) {
   log_tail = lesser(log_tail, 0.0);
   const double other = log_tail > -0.7 ? log(-expm1(log_tail)) : log1p(-exp(log_tail));
   return {is_lower ? log_tail : other, is_lower ? other : log_tail, log_density, slope};
@@ -87,7 +87,7 @@ class LogGamma {
   explicit LogGamma(double shape)
       : shape_(shape), log_peak_(0.5 * log(shape) - half_log_two_pi - stirling_error(shape)) {}
 
-  Tails operator()(double y) const {
+  TOMBOLA_OUTLINE Tails operator()(double y) const {
     const double x = exp(y);
     if (x == infinity()) return {0, -infinity(), -infinity(), -infinity()};
     const double log_density = log_peak_ - deviance(shape_, x, y);
@@ -131,7 +131,7 @@ class LogitBeta {
         log_peak_(0.5 * (log(a) + log(b / (a + b))) - half_log_two_pi + stirling_error(a + b) -
                   stirling_error(a) - stirling_error(b)) {}
 
-  Tails operator()(double y) const {
+  TOMBOLA_OUTLINE Tails operator()(double y) const {
     if (fabs(y) == infinity()) return {lesser(y, 0.0), lesser(-y, 0.0), -infinity(), 0};
     const double spill = log1p(exp(-fabs(y)));
     const double log_x = lesser(y, 0.0) - spill;
@@ -187,8 +187,8 @@ class LogitBeta {
 /// The point with a tail of exp(target), which is at most 1/2. The logarithm of either tail is
 /// concave, so Newton's method on it converges from anywhere; Halley's correction is used once it
 /// is small.
-template <class Distribution>
-double from_log_tail(const Distribution& distribution, double target, bool is_lower) {
+template <class Distribution> TOMBOLA_OUTLINE double from_log_tail(const Distribution& distribution,
+                                                                   double target, bool is_lower) {
   if (target == -infinity()) return is_lower ? -infinity() : infinity();
   double y = distribution.guess({target, is_lower});
   for (int attempt = 0; attempt < 200; ++attempt) {

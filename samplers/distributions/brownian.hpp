@@ -15,6 +15,7 @@ parameters:
   cov: {type: vector, named: true, optional: true, about: the assets' covariance matrix for one unit of time}
 from: coordinates
 has: [prepare]
+traits: [normal_scores]
 examples:
   - brownian((1..12)/12)
   - brownian([0.5, 1], cov=[[0.04, 0.03], [0.03, 0.09]])

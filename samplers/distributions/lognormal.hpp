@@ -17,6 +17,7 @@ logpdf: >
   where(x == exp(meanlog) and x > 0, inf, -inf))
 has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 lanes: true
+traits: [normal_scores]
 examples:
   - lognormal(0, 0.5)
   - lognormal(mean=300, cv=0.1)

@@ -13,6 +13,7 @@ let:
 from: coordinates
 size: len(factor)
 value: mean + factor @ norminv(u)
+traits: [normal_scores]
 examples:
   - mvnormal([0, 1], [[1, 0.5], [0.5, 2]])
 */

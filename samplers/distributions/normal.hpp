@@ -11,6 +11,7 @@ quantile: multiply_add(norminv(u), sd, mean)
 logpdf: where(sd > 0, -((x - mean)/sd)^2/2 - log(sd*sqrt(2*pi)), where(x == mean, inf, -inf))
 has: [cdf, survival, upper_quantile, log_tail, from_log_tail]
 lanes: true
+traits: [normal_scores]
 examples:
   - normal(10, 2)
 */

@@ -46,7 +46,6 @@ TEST(Loops, RefuseBadInputAtItsLine) {
   for (const auto& [model, cause] : std::vector<std::pair<std::string, std::string>>{
            {"  f(n): g(n)\n  g(n): f(n)\n", ":3:3: error: 'f' calls itself through 'g'"},
            {doubling + "  y: f29(u)\n", "over 200,000 operations"},
-           {"  f(x): x + q\n  g(x): f(x)\n  y: g(1)\n", ":4:9: note: in this call of f"},
            {"  f(x): normal()\n  y: f(1)\n", ":3:9: error: normal is a random draw"},
            {"  f(x):\n    y: x\n", "needs a last line that starts with return"},
            {"  f(x, x): x\n", "'x' is already a parameter"},
@@ -67,7 +66,7 @@ TEST(Loops, RefuseBadInputAtItsLine) {
             ":7:9: error:"}}) {
     EXPECT_THAT(error_of("inputs: {u: uniform()}\nmodel:\n" + model), HasSubstr(cause));
   }
-  EXPECT_THAT(error_of("inputs: {n: poisson(2), x: 'normal(size=n)'}"), HasSubstr("steps: count"));
+  EXPECT_THAT(error_of("inputs: {n: poisson(2), x: 'normal(size=n)'}"), HasSubstr("use a loop"));
 }
 
 TEST(Loops, RunTheirLinesInOrderAndRepeatTheLastValueOfAPath) {
@@ -178,6 +177,16 @@ outputs:
   EXPECT_NEAR(Ran(yaml, {"samples=3000"})["y.value"], total / 3000, 1e-11);
 }
 
+TEST_F(Command, ShowsTheCallsThatLedToAnError) {
+  shell_.write(
+      "a.yaml",
+      "inputs: {u: uniform()}\nmodel:\n  f(x): x + q\n  g(x): f(x)\noutputs: {m: mean(g(u))}\n");
+  EXPECT_EQ(run("a.yaml"), 2);
+  for (const char* const line : {":3:13: error: unknown name 'q'", ":4:9: note: in this call of f",
+                                 ":5:19: note: in this call of g"})
+    EXPECT_THAT(shell_.err, HasSubstr(line));
+}
+
 TEST_F(Command, SaysWhyALoopMadeASampleInvalid) {
   shell_.write("a.yaml", R"(
 samples: 4
@@ -203,7 +212,7 @@ outputs: {m: mean(chain.x)}
 }
 
 TEST_F(Command, GivesUpAnEndlessLoopOnASignalAndSavesTheRest) {
-  // About one sample in 2^20 does not end, so the pilot and the first checkpoint do.
+  // About one sample in 2^20 does not end, and none of the first 2^15 is such.
   shell_.write("a.yaml", R"(
 samples: 2^40
 inputs: {u: uniform()}
@@ -217,15 +226,13 @@ model:
       x: inner.y
 outputs: {m: mean(outer.x)}
 )");
-  EXPECT_EQ(run("a.yaml -o r.h5 --checkpoint 1e-3ms & until [ -e r.h5 ] || ! kill -0 $!; do sleep "
-                "0.02; done; "
-                "sleep 1; kill -TERM $!; wait $!"),
-            128 + 15)
+  ASSERT_EQ(run("a.yaml -o r.h5 --set samples=2^15"), 0) << shell_.err;
+  EXPECT_EQ(run("a.yaml -o r.h5 --resume --quiet & sleep 4; kill -TERM $!; wait $!"), 128 + 15)
       << shell_.err;
   ASSERT_EQ(shell_("tombola show --json r.h5"), 0) << shell_.err;
   EXPECT_EQ(json()["stopped_by"], "signal");
   EXPECT_EQ(json()["outputs"]["m"]["used"], json()["samples"]);
-  EXPECT_NEAR(json()["outputs"]["m"]["value"], 0.5, 0.1);
+  EXPECT_NEAR(json()["outputs"]["m"]["value"], 0.5, 0.01);
 }
 
 TEST_F(Command, IncludesFilesOnceAndChecksThemOnResuming) {

@@ -27,7 +27,7 @@ const std::vector<Rewrite> rewrites{
     {"selection", "sort(long)[3] + sort(long)[k[0]]", "sort(", "kth("},
     {"scatter", "z @ (column(k) == (1..6))", "==(", "scatter_add("},
     {"products", "(cos(column(y)*y) @ z) @ z", "", "triangular_product("},
-    {"last_items", "exp(cumsum(z))[-1] + walk[-1]", "scan sum", "final_state"},
+    {"last_items", "exp(cumsum(z)/9)[-1] + walk[-1]", "scan sum", "final_state"},
     {"early_exit", "max(z) > 2", "reduce maximum", "reduce any"},
     {"quantile_tables", "icdf(gamma(2.5, scale=1), normcdf(z[0]))", "", "gamma.quantile by table("},
     {"identities", "where(len(y) > 1, z[0], exp(z[1]))", "exp(", ""},

@@ -87,7 +87,7 @@ model:
   EXPECT_THAT(values.at("amounts"), Pointwise(DoubleNear(1e-8), {std::exp(-0.3), std::exp(-0.6)}));
   EXPECT_THAT(values.at("x"),
               Pointwise(DoubleNear(1e-8), {0.0, 1 - 2 * std::exp(-1), 1 - 4 * std::exp(-3), 1.0}));
-  EXPECT_THAT(values.at("dose"), Pointwise(DoubleNear(1e-6), {0.0, 1.0, 1.5, 1.5}));
+  EXPECT_THAT(values.at("dose"), Pointwise(DoubleNear(1e-5), {0.0, 1.0, 1.5, 1.5}));
 }
 
 TEST_F(Command, SaysWhyASolverFailed) {

@@ -8,7 +8,7 @@ namespace tombola::test {
 
 /// Before a command, these variables make it find the mocks.
 inline constexpr std::string_view mock_gpu_variables =
-    "LD_LIBRARY_PATH=$PWD/driver CUDA_HOME=$PWD/toolkit";
+    "LD_LIBRARY_PATH=$PWD/driver${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} CUDA_HOME=$PWD/toolkit";
 
 /// Its many samples make `--device auto` look for a GPU. They take a moment all the same, since the
 /// first item settles `any`.

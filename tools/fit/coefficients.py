@@ -1,4 +1,4 @@
-"""Prints the coefficients in core/kernel/elementary.hpp and core/kernel/normal.hpp. Needs mpmath.
+"""Prints the coefficients of the approximations in core/kernel. Needs mpmath.
 
 Each approximation interpolates at Chebyshev nodes, which comes within a small factor of minimax.
 """
@@ -51,6 +51,7 @@ def main() -> None:
     fit("exp", lambda r: (mp.exp(r) - 1 - r) / r**2, -half, half * 1.0001, 10)
     fit("log", lambda z: (2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 2) / z, 0, mp.mpf("0.02944"), 6)
     fit("normal centre", centre, mp.mpf(2) ** -9, mp.mpf(1) / 4, 14, 14)
+    fit("single normal", centre, mp.mpf("0.000244"), mp.mpf(1) / 4, 8, 8)
     fit("normal tail", tail, mp.mpf("2.49"), mp.mpf("27.3"), 11, 10)
 
 

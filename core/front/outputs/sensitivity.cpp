@@ -56,7 +56,10 @@ Factors factors_of(const Request& request, NodeId y) {
 NodeId second_point(Plan& plan, const Variable& input) {
   const auto [found, added] = plan.second_points.emplace(input.source, 0);
   if (added) found->second = plan.more_coordinates(plan.graph[input.source].shape);
-  return found->second;
+  if (plan.graph[input.source].op == Op::coordinates) return found->second;
+  // The source is normal scores in single precision.
+  const Graph::DoublePrecision in_double(plan.graph);
+  return plan.graph.to_single(plan.graph.map(Fn::norminv, {found->second}));
 }
 
 }  // namespace

@@ -26,6 +26,10 @@ int cuGetErrorString(int result, const char** text) {
 int cuDevicePrimaryCtxRetain(void** context, int gpu) {
   return gpu < setting("MOCK_BUSY", 0) ? 46 : 0;
 }
+int cuMemGetInfo_v2(unsigned long* free, unsigned long* total) {
+  *free = *total = 1UL << 30;
+  return 0;
+}
 int cuMemAlloc_v2(void) { return setting("MOCK_ALLOCATE", 0); }
 int cuLaunchKernel(void) { return setting("MOCK_LAUNCH", 0); }
 int cuOccupancyMaxPotentialBlockSize(int* groups, int* threads) {

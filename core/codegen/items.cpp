@@ -8,10 +8,11 @@
 namespace tombola::loops {
 namespace {
 
-/// A range of indices written in the model is an offset, so it needs no table, and the compiler can
+/// A range of indices is an offset, so it needs no table, and the compiler can
 /// see which items are read.
 std::optional<i64> start_of_range(const Node& node) {
-  if (!node.literal || node.shape.rank == 2 || !node.indexes(1L << 52) || node.is_boolean())
+  if (!node.constant() || (!node.literal && node.shape.rows < 3) || node.shape.rank == 2 ||
+      !node.indexes(1L << 52) || node.is_boolean())
     return std::nullopt;
   const std::vector<double>& items = node.value->items;
   const auto breaks_run = [](double a, double b) { return b != a + 1; };

@@ -1,4 +1,4 @@
-// The functions of <cmath>, for a double and for lanes. A GPU uses CUDA's, but for log. A CPU uses SLEEF's,
+// The functions of <cmath>, for a double and for lanes. A GPU uses CUDA's, but for exp and log. A CPU uses SLEEF's,
 // which a kernel finds in the tombola process, but inlines exp and log: a call spills every
 // vector register. Coefficients come from tools/fit/coefficients.py.
 #pragma once
@@ -11,9 +11,8 @@
       each(tan, u10) each(asin, u10) each(acos, u10) each(atan, u10) each(tanh, u10)               \
           each(erf, u10) each(erfc, u15) each(lgamma, u10)
 #define TOMBOLA_BINARY_FUNCTIONS(each) each(pow, u10) each(atan2, u10) each(hypot, u05)
-#define TOMBOLA_OTHER_FUNCTIONS(each)                                                 \
-  each(exp, _) each(sqrt, _) each(fabs, _) each(floor, _) each(ceil, _) each(rint, _) \
-      each(sinh, _) each(cosh, _)
+#define TOMBOLA_OTHER_FUNCTIONS(each) \
+  each(sqrt, _) each(fabs, _) each(floor, _) each(ceil, _) each(rint, _) each(sinh, _) each(cosh, _)
 
 namespace tombola {
 
@@ -102,7 +101,29 @@ template <class T> TOMBOLA_INLINE T plain_log(T x) {
              fma(s, fma(z, polynomial(z, log_series), -f), k * ln2_parts[1]) + f);
 }
 
+TOMBOLA_COEFFICIENTS exp_series[] = {0.5,
+                                     0.1666666666666667,
+                                     0.04166666666666667,
+                                     0.008333333333326138,
+                                     0.001388888888888346,
+                                     0.00019841269874810804,
+                                     2.480158732631495e-05,
+                                     2.755725541266707e-06,
+                                     2.7557272823349445e-07,
+                                     2.510521181810655e-08,
+                                     2.091498985433584e-09};
+
+/// exp(x) = 2^k exp(r), with |r| <= ln(2)/2. Within one ulp, for |x| < 708.
+template <class T> TOMBOLA_INLINE T plain_exp(T x) {
+  const T shifted = fma(x, T(1.4426950408889634), T(0x1.8p52));
+  const T k = shifted - 0x1.8p52;
+  const T r = fma(k, T(-ln2_parts[1]), fma(k, T(-ln2_parts[0]), x));
+  const T near_one = fma(polynomial(r, exp_series), r * r, r) + 1.0;
+  return from_bits(bits_of(near_one) + (bits_of(shifted) << 52));
+}
+
 #if defined(__CUDA_ARCH__)
+TOMBOLA_OUTLINE double library_exp(double x) { return ::exp(x); }
 TOMBOLA_OUTLINE double library_log(double x) { return ::log(x); }
 
 /// Half the instructions of CUDA's, which has to allow for every kind of number on the way.
@@ -110,7 +131,11 @@ TOMBOLA_INLINE double log(double x) {
   if (low32(bits_of(x) >> 32) - 0x00100000U >= 0x7fe00000U) return library_log(x);
   return plain_log(x);
 }
+TOMBOLA_INLINE double exp(double x) {
+  return (__double2hiint(x) & 0x7fffffff) < 0x40862000 ? plain_exp(x) : library_exp(x);
+}
 #else
+TOMBOLA_INLINE double exp(double x) { return TOMBOLA_LIBRARY(exp)(x); }
 TOMBOLA_INLINE double log(double x) { return TOMBOLA_LIBRARY(log)(x); }
 #endif
 
@@ -163,27 +188,6 @@ TOMBOLA_BINARY_FUNCTIONS(TOMBOLA_BINARY)
 #undef TOMBOLA_UNARY_BY_LANE
 #undef TOMBOLA_BINARY_BY_LANE
 
-TOMBOLA_COEFFICIENTS exp_series[] = {0.5,
-                                     0.1666666666666667,
-                                     0.04166666666666667,
-                                     0.008333333333326138,
-                                     0.001388888888888346,
-                                     0.00019841269874810804,
-                                     2.480158732631495e-05,
-                                     2.755725541266707e-06,
-                                     2.7557272823349445e-07,
-                                     2.510521181810655e-08,
-                                     2.091498985433584e-09};
-
-/// exp(x) = 2^k exp(r), with |r| <= ln(2)/2. Within one ulp, for |x| < 708.
-TOMBOLA_INLINE F64 plain_exp(F64 x) {
-  const F64 shifted = fma(x, 1.4426950408889634, 0x1.8p52);
-  const F64 k = shifted - 0x1.8p52;
-  const F64 r = fma(k, -ln2_parts[1], fma(k, -ln2_parts[0], x));
-  const F64 near_one = fma(polynomial(r, exp_series), r * r, r) + 1.0;
-  return from_bits(bits_of(near_one) + (bits_of(shifted) << 52));
-}
-
 TOMBOLA_INLINE F64 exp(F64 x) {
   const F64 result = plain_exp(x);
   const Mask outside = !(fabs(x) < F64(708.0));
@@ -197,10 +201,6 @@ TOMBOLA_INLINE F64 exp(F64 x) {
 TOMBOLA_INLINE F64 log(F64 x) {
   return recompute_where(not_positive_normal(x), plain_log(x), [](double v) { return log(v); }, x);
 }
-
-#else
-
-TOMBOLA_INLINE double plain_exp(double x) { return exp(greater(x, -708.0)); }
 
 #endif
 
@@ -226,6 +226,7 @@ concept SinglePrecision = same_type<T, F32>;
 TOMBOLA_UNARY_FUNCTIONS(TOMBOLA_UNARY)
 TOMBOLA_OTHER_FUNCTIONS(TOMBOLA_UNARY)
 TOMBOLA_BINARY_FUNCTIONS(TOMBOLA_BINARY)
+TOMBOLA_UNARY(exp, _)
 TOMBOLA_UNARY(log, _)
 TOMBOLA_BINARY(fmod, _)
 #undef TOMBOLA_UNARY

@@ -125,6 +125,8 @@ template <Order How, u32 Steps> class Walk {
     return lesser(lane_of(visit_.point(), lane), block.first_point + (block.points - 1));
   }
   TOMBOLA_INLINE void advance() {
+    // Threads that part ways in a long sample must not stay apart for the next.
+    if constexpr (Steps < 256) group_barrier();
     visit_.done += stride;
     visit_.samples_done += stride * visit_.replicates;
   }
@@ -192,6 +194,8 @@ __device__ __forceinline__ void fold_on_gpu(const Arguments& arguments, const La
       widen(__shfl_sync(whole_warp, threadIdx.x / group_size, 0)) * gridDim.x + blockIdx.x;
   char* const scratch = launch.scratch + warp * group_size * Model::scratch_bytes;
   for (u64 task = warp; task < launch.blocks * launch.replicates; task += warps) {
+    // The thread that flushed the last block may lag, and the warp would then run everything twice.
+    group_barrier();
     fold_task<Model>(arguments, launch, task, shared, scratch);
   }
   __syncthreads();

@@ -33,6 +33,8 @@ struct State {
   multisets::Blocks blocks;
   /// For masks: how many items have each label or less.
   u32 cumulative[most_labels];
+  /// For a whole shuffle of more labels than that: each item's.
+  const u32* codes;
 };
 
 /// A few labels, as in a test of two or three groups.
@@ -64,7 +66,7 @@ template <u32 Size, u32 Dealt> struct Positions {
   template <class Cell> static TOMBOLA_INLINE void draw(const State& /*state*/,
                                                         RandomWords<Word>& random, Lanes<Cell>* x) {
     for (u32 i = 0; i < Size; ++i) x[i] = Lanes<Cell>(static_cast<Cell>(i));
-    constexpr u32 swaps = Dealt < Size ? Dealt : Size - 1;
+    constexpr u32 swaps = Dealt;
     // Beyond the cache, a CPU makes each swap some draws later, once its items have been fetched.
     constexpr u32 delay = on_gpu || Size <= (1 << 16) ? 0 : 8;
     U64 waiting[delay + 1];
@@ -85,7 +87,28 @@ template <u32 Size, u32 Dealt> struct Positions {
   }
 };
 
-/// The same positions for a few cards of a large deck, with no deck: undoing the earlier swaps shows
+/// All the positions, or the items' codes, by the inside-out form of that shuffle: each new item takes
+/// a random place among those so far, whose item moves to the end.
+template <u32 Size, bool Coded> struct Whole {
+  template <class Cell>
+  static TOMBOLA_INLINE void draw(const State& state, RandomWords<Word>& random, Lanes<Cell>* x) {
+    const u32* const codes = state.codes;
+    falling_draws<Size, Size, true>(
+        random, [&](u32 i, WordProduct<Word> drawn) __attribute__((always_inline)) {
+          const auto item = static_cast<Cell>(Coded ? codes[i] : i);
+          const U64 places = widen(drawn.high * Word(lane_count));
+          Cell* const last = lane_start(x + i, 0);
+          TOMBOLA_UNROLL(16)
+          for (int lane = 0; lane < lane_count; ++lane) {
+            Cell& taken = lane_start(x, lane)[lane_of(places, lane)];
+            last[lane] = taken;
+            taken = item;
+          }
+        });
+  }
+};
+
+/// The positions for a few cards of a large deck, with no deck: undoing the earlier swaps shows
 /// where each card started.
 template <u32 Size, u32 Dealt> struct Hand {
   static TOMBOLA_INLINE void draw(const State& /*state*/, RandomWords<Word>& random,
@@ -137,6 +160,13 @@ inline void draw_codes(Setup& setup, const std::vector<u32>& codes) {
   setup.observed.assign(codes.begin(), codes.begin() + setup.size);
 }
 
+inline void count_labels(FastPath& fast, const std::vector<u32>& codes) {
+  fast.label_counts.resize(fast.bound);
+  for (const u32 code : codes) ++fast.label_counts[code];
+}
+
+inline int cell_bytes(i64 bound) { return bound <= (1 << 8) ? 1 : (bound <= (1 << 16) ? 2 : 4); }
+
 inline State prepare(Setup& setup) {
   const Vector v = setup.vector("v");
   if (setup.rank("v") == 0)
@@ -172,20 +202,28 @@ inline State prepare(Setup& setup) {
     fast.type = "Labels<" + std::to_string(n) + ", " + std::to_string(labels) + ">";
     fast.cells = FastPath::Cells::label_masks;
     fast.cell_count = i64{labels - 1} * ((n + 31) / 32);
-    fast.label_counts.resize(labels);
+    count_labels(fast, codes);
     for (const u32 code : codes) {
-      ++fast.label_counts[code];
       for (u32 k = code; k < labels; ++k) ++state.cumulative[k];
     }
   } else if (blocked || setup.enumerating) {
     if (setup.enumerating) draw_codes(setup, codes);
     fast.type = "InBlocks";
+  } else if (dealt == n && n > 16) {
+    const bool coded = labels <= 256 && 4 * labels <= n && setup.rank("v") == 1;
+    if (coded) {
+      draw_codes(setup, codes);
+      count_labels(fast, codes);
+      state.codes = setup.table(codes);
+    }
+    fast.type = "Whole<" + std::to_string(n) + (coded ? ", true>" : ", false>");
+    fast.cell_bytes = cell_bytes(fast.bound);
   } else {
     const bool is_hand = dealt <= 16 || u64{dealt} * dealt <= 2 * u64{n};
     fast.type =
         (is_hand ? "Hand<" : "Positions<") + std::to_string(n) + ", " + std::to_string(dealt) + ">";
     if (is_hand) fast.cell_count = dealt;
-    if (!is_hand && n <= (1 << 16)) fast.cell_bytes = n <= 256 ? 1 : 2;
+    if (!is_hand) fast.cell_bytes = cell_bytes(n);
   }
   return state;
 }

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from conftest import ROOT, command
 
-BLOCK = re.compile(r"(?:<!-- in (\S+) -->\n)?^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+BLOCK = re.compile(r"(?:<!-- (?:in (\S+)|([^\n]+)) -->\n)?^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # The commands that set up are those that ran this test.
 SET_UP = ("tools/run ", "tools/test ")
@@ -35,11 +35,13 @@ def test_the_examples_of_a_page_work(page):
         OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1", OMPI_MCA_btl="self,vader"
     )
     python, printed = "", ""
-    for file, language, text in BLOCK.findall(page.read_text()):
+    for file, shown_by, language, text in BLOCK.findall(page.read_text()):
         if file:
             assert all(line.strip() in (ROOT / file).read_text() for line in text.splitlines()), (
                 text
             )
+        elif shown_by:
+            assert subprocess.check_output(shown_by, shell=True, text=True) == text
         elif language == "yaml":
             Path("example.yaml").write_text(text)
             printed = command("run", "example.yaml", "--device", "cpu")

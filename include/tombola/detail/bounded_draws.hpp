@@ -20,18 +20,20 @@ TOMBOLA_INLINE constexpr int draws_per_word(u64 bound) {
   return draws;
 }
 
-/// Calls `use(i, product)` for i from 0 to Count - 1, with `product.high` uniform below Size - i.
-template <u32 Size, u32 Count, class W, class F>
+/// Calls `use(i, product)` for i from 0 to Count - 1, with `product.high` uniform below Size - i; or,
+/// if `Mirrored`, below i + 1.
+template <u32 Size, u32 Count, bool Mirrored = false, class W, class F>
 TOMBOLA_INLINE void falling_draws(RandomWords<W>& random, F use) {
   constexpr u32 batch = draws_per_word(Size);
+  const auto bound = [](u32 i) { return Mirrored ? i + 1 : Size - i; };
   const auto draw_batch = [&](u32 first, u32 count) __attribute__((always_inline)) {
     u32 bounds = 1;
     TOMBOLA_UNROLL(8)
-    for (u32 k = 0; k < count; ++k) bounds *= Size - first - k;
+    for (u32 k = 0; k < count; ++k) bounds *= bound(first + k);
     WordProduct<W> product{W(0), random.word_for(bounds)};
     TOMBOLA_UNROLL(8)
     for (u32 k = 0; k < count; ++k) {
-      product = multiply_words(product.low, W(Size - first - k));
+      product = multiply_words(product.low, W(bound(first + k)));
       use(first + k, product);
     }
   };

@@ -66,7 +66,7 @@ template <u32 Size, u32 Dealt> struct Positions {
   template <class Cell> static TOMBOLA_INLINE void draw(const State& /*state*/,
                                                         RandomWords<Word>& random, Lanes<Cell>* x) {
     for (u32 i = 0; i < Size; ++i) x[i] = Lanes<Cell>(static_cast<Cell>(i));
-    constexpr u32 swaps = Dealt;
+    constexpr u32 swaps = Dealt < Size ? Dealt : Size - 1;
     // Beyond the cache, a CPU makes each swap some draws later, once its items have been fetched.
     constexpr u32 delay = on_gpu || Size <= (1 << 16) ? 0 : 8;
     U64 waiting[delay + 1];
@@ -209,7 +209,7 @@ inline State prepare(Setup& setup) {
   } else if (blocked || setup.enumerating) {
     if (setup.enumerating) draw_codes(setup, codes);
     fast.type = "InBlocks";
-  } else if (dealt == n && n > 16) {
+  } else if (dealt == n && n > 16 && n <= (1 << 16)) {
     const bool coded = labels <= 256 && 4 * labels <= n && setup.rank("v") == 1;
     if (coded) {
       draw_codes(setup, codes);

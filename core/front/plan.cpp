@@ -138,6 +138,20 @@ class Planner : public Environment {
     return entries;
   }
 
+  void warn_of_hidden_names(const std::vector<const Entry*>& entries,
+                            const std::vector<std::set<std::string>>& reads) {
+    for (const auto& [name, meaning] :
+         {std::pair("step", "the number of passes made"), {"time", "the clock"}}) {
+      for (std::size_t k = 0; k < entries.size() && places_.contains(name); ++k) {
+        if (!reads[k].contains(hidden(name))) continue;
+        plan_->warn(
+            entries[k]->position,
+            fmt::format("inside '{0}', {1} is {2}, and not your entry '{1}'; rename that entry",
+                        entries[k]->name, name, meaning));
+      }
+    }
+  }
+
   void lower_names(Inputs& inputs) {
     const std::vector<const Entry*> entries = declare_names();
     std::vector<Variable>& variables = plan_->variables;
@@ -154,6 +168,7 @@ class Planner : public Environment {
           reads.emplace_back(is_input(k) ? correlation_reads[entry.name] : std::set<std::string>()),
           std::bind_front(&Planner::takes_word, this));
     }
+    warn_of_hidden_names(entries, reads);
     for (std::vector<std::size_t>& group : evaluation_order(entries, reads)) {
       if (group[0] >= variables.size()) continue;
       // An input in a loop goes first, to be refused.

@@ -142,6 +142,8 @@ void PluginCall::require(NodeId condition, const Position& position, std::string
       return;
     fail(position, "{}", cause);
   }
+  planning_->lowering->failures.push_back(
+      {graph.map(Fn::logical_not, {condition}), position, std::string(cause)});
   // A condition on a vector parameter concerns every item drawn.
   if (broadcast_shape(graph[condition].shape, graph[spread_.node].shape) !=
       graph[spread_.node].shape) {

@@ -63,7 +63,7 @@ template <int Count> TOMBOLA_INLINE auto load_doubles(const double* first) {
 }
 
 /// Items at[i] and the one after it, in turn, for every other i from `first`.
-TOMBOLA_INLINE Doubles part_pairs(const double* table, const Spilled& at, int first) {
+TOMBOLA_INLINE Doubles part_pairs(const double* table, const auto& at, int first) {
   const auto pair = [&](int i) __attribute__((always_inline)) {
     return load_doubles<2>(table + at[first + i]);
   };
@@ -81,7 +81,7 @@ TOMBOLA_INLINE Doubles part_pairs(const double* table, const Spilled& at, int fi
 }
 
 /// Two columns of part p, from one load for each lane.
-TOMBOLA_INLINE void part_pair(const double* table, const Spilled& at, int p, F64* columns) {
+TOMBOLA_INLINE void part_pair(const double* table, const auto& at, int p, F64* columns) {
   const Doubles even = part_pairs(table, at, 0);
   const Doubles odd = part_pairs(table, at, 1);
   columns[0].part[p] = part_interleave<0>(even, odd);
@@ -111,8 +111,12 @@ TOMBOLA_INLINE void part_quads(const double* table, const Spilled& at, int p, F6
 template <int Columns> TOMBOLA_INLINE TableRow<Columns> look_up_row(const double* table, U64 row) {
   TableRow<Columns> result;
   const U64 start = row * U64(Columns);
+  // For one pair, waiting for the indices to pass through memory costs more than it saves.
   TOMBOLA_UNROLL(8)
-  for (int p = 0; p < part_count; ++p) {
+  for (int p = 0; p < part_count && Columns / 2 == 1; ++p)
+    part_pair(table, start.part[p], p, result.items);
+  TOMBOLA_UNROLL(8)
+  for (int p = 0; p < part_count && Columns >= 4; ++p) {
     const Spilled at(start.part[p]);
     TOMBOLA_UNROLL(2)
     for (int k = 0; k + 4 <= Columns; k += 4) part_quads(table + k, at, p, result.items + k);

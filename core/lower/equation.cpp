@@ -10,12 +10,14 @@ namespace tombola {
 namespace {
 
 constexpr std::string_view equation_method = R"yaml(
-equation(y0, times, tolerance):
+equation(y0, times, tolerance, reads_time):
   span: times[-1] - times[0]
   # A step this short is taken whatever its error, which lets a rate jump.
   shortest: 1e-13*span + 1e-15*max(abs(times))
+  # A long step could pass over a change in a rate that comes with the clock.
+  longest: where(reads_time, span/2000, span)
   course:
-    start: {y: y0, k1: "f(times[0], y0)", peak: abs(y0), t: "times[0]", h: 1e-3*span, spare: 1e5}
+    start: {y: y0, k1: "f(times[0], y0)", peak: abs(y0), t: "times[0]", h: span/2000, spare: 1e5}
     steps: len(times)
     repeat:
       goal: times[step]
@@ -43,7 +45,7 @@ equation(y0, times, tolerance):
           t: where(taken, where(arrives, goal, t + d), t)
           # The fifth root of the error, nearly: its power 3/16.
           root8: sqrt(sqrt(sqrt(clip(error, 1e-4, 1e4))))
-          proposed: max(d*0.9/(root8*sqrt(root8)), shortest)
+          proposed: clip(d*0.9/(root8*sqrt(root8)), shortest, longest)
           h: where(taken and arrives, max(h, proposed), proposed)
           spare: spare - 1
       y: leg.y
@@ -140,6 +142,8 @@ Term lower_equation(Lowering& lowering, const Entry& entry) {
   }
   const Term times = times_of(lowering, *block.setting("times"));
   const Term tolerance = tolerance_of(lowering, block.setting("tolerance"));
+  std::set<std::string> read;
+  for (const Entry& line : block.lines) collect_reads(line, read, {});
   NodeId path = -1;
   {
     const Solver solver(lowering, entry.position);
@@ -151,7 +155,12 @@ Term lower_equation(Lowering& lowering, const Entry& entry) {
     };
     const NodeId y0 = graph.map(Fn::to_number, {joined_items(lowering, first).node});
     path = solver.solve(
-        method, {{"y0", {y0}}, {"times", {times.node}}, {"tolerance", tolerance}}, f,
+        method,
+        {{"y0", {y0}},
+         {"times", {times.node}},
+         {"tolerance", tolerance},
+         {"reads_time", {graph.boolean(read.contains("time"))}}},
+        f,
         {fmt::format("'{}' took over 100,000 steps, so it is stiff, or its tolerance is too small",
                      entry.name),
          fmt::format("a state or a rate of '{}' became infinite or NaN", entry.name)});

@@ -155,8 +155,8 @@ Term by_position(Lowering& lowering, const Term& x, const Term& index, const Pos
     at = graph.map(Fn::where,
                    {graph.map(Fn::less, {at, length_of(graph, x)}), at, graph.literal(NAN)});
   }
-  if ((graph[at].varies || graph[at].carried) && !graph[at].indexes(source.rows) &&
-      !lowering.in_manifest()) {
+  if ((graph[at].varies || graph[at].carried || graph[at].op == Op::counter) &&
+      !graph[at].indexes(source.rows) && !lowering.in_manifest()) {
     const NodeId names_item =
         graph.map(Fn::is_index, {at, graph.literal(static_cast<double>(source.rows))});
     lowering.failures.push_back(

@@ -24,7 +24,7 @@ integral(a, b):
   anchor: where(low > -inf, low, where(high < inf, high, 0))
   unit: max(abs(anchor), 1)
   march:
-    start: {side: "where(holds(range > 0), 1, 0)", s: 0, width: 1, total: 0, size: 0, doubt: 0, edge: 0}
+    start: {side: "where(holds(range > 0), 1, 0)", s: 0, width: 1, total: 0, size: 0, doubt: 0, edge: 0, hint: 0}
     steps: 20000
     while: side != 0
     repeat:
@@ -40,9 +40,12 @@ integral(a, b):
       error: width*(abs(chebyshev[14] @ g) + abs(chebyshev[15] @ g) + abs(chebyshev[16] @ g))
       own_size: width*(weights @ abs(g))
       is_finite: holds(own_size < inf)
-      # Rounding x moves the formula by this much at least, near an end where it is steep.
-      noise: where(abs(end) < inf, min(1e-15*abs(end)/near[16], 1e-3), 0)*own_size
-      is_fine: holds(error <= 2e-11*(size + own_size) + noise)
+      # Until a sum has been taken, the panels that were only tried say how large it will be.
+      hint: max(hint, where(is_finite, 1e-3*own_size, 0))
+      wanted: 2e-11*max(size + own_size, hint)
+      # Rounding x moves the formula by this much, which no halving can mend.
+      noise: min(4e-15*(1 + s + abs(x[16])/slope[16]), 1e-3)*(max(g) - min(g) + own_size)
+      is_fine: holds(error <= wanted + noise)
       is_taken: is_finite and (is_fine or width < 1e-13*max(s, 1))
       total: total + where(is_taken, width*(weights @ g), 0)
       size: size + where(is_taken, own_size, 0)
@@ -61,7 +64,7 @@ integral(a, b):
       is_stuck: not is_finite and width < 1e-13*max(s, 1)
       doubt: where(is_stuck and not is_spent, inf, doubt)
       turns: is_last or is_spent or is_stuck
-      width: where(turns, 1, min(width*where(is_taken, where(holds(error <= 1e-14*size), 2, 1), 0.5), max(1, s/2)))
+      width: where(turns, 1, min(width*where(is_taken, where(holds(error <= 1e-3*wanted or error <= noise or not is_fine), 2, 1), 0.5), max(1, s/2)))
       s: where(turns, 0, s)
       side: where(turns, where(side > 0, -1, 0), side)
   return:

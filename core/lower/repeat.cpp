@@ -137,6 +137,9 @@ class Repeat {
     const bool may_draw = std::exchange(lowering_.scope.may_draw, false);
     const NodeId condition = single_value(key);
     lowering_.scope.may_draw = may_draw;
+    if (plain_number(*block_.setting(key)))
+      fail(block_.setting(key)->position,
+           "{} takes a condition, not a number; to count passes, write steps", key);
     const NodeId status = key == "while" ? choose(condition, otherwise, code(Status::done))
                                          : choose(condition, code(Status::done), otherwise);
     return graph_[status].range.may_be_nan
@@ -150,6 +153,7 @@ class Repeat {
       lowering_.scope.bindings["step"] = {done};
     const NodeId status = tested("while", code(Status::running));
     if (is_limited_ && !varying_steps_) return status;
+    const Graph::DoublePrecision in_double(graph_);
     const NodeId steps = varying_steps_.value_or(graph_.literal(static_cast<double>(passes_)));
     const NodeId goes_on = graph_.map(Fn::less, {done, steps});
     // A NaN in steps is caught at the start.

@@ -114,8 +114,11 @@ struct Reader {
   std::set<std::string>* names;
   const TakesWord* takes_word;
   std::set<std::string> local;
+  /// The name that the loop or the equation gives a meaning of its own.
+  std::string clock;
 
   void keep(const std::set<std::string>& read) const {
+    if (read.contains(clock)) names->insert(hidden(clock));
     std::ranges::set_difference(read, local, std::inserter(*names, names->end()));
   }
   void read(const Formula& formula) const {
@@ -133,7 +136,8 @@ struct Reader {
     for (const Entry& state : block.start) read(state.formula);
     read_settings(block, {"steps", "limit", "times", "tolerance"});
     for (const Entry& state : block.start) local.insert(state.name);
-    if (!block.start.empty()) local.insert(block.kind == Compound::Kind::loop ? "step" : "time");
+    const std::string own = block.kind == Compound::Kind::loop ? "step" : "time";
+    if (!block.start.empty() && local.insert(own).second) clock = own;
     read_settings(block, {"while"});
     for (const Entry& line : block.lines) {
       std::set<std::string> read;

@@ -61,5 +61,7 @@ Entry entry_of(const Tree& key, const Tree& value);
 void collect_reads(const Entry& entry, std::set<std::string>& names, const TakesWord& takes_word);
 /// A function's name as `collect_reads` gives it.
 inline std::string called(const std::string& name) { return name + "("; }
+/// How it notes that a loop reads its own `step`, or an equation its own `time`.
+inline std::string hidden(const std::string& name) { return "(" + name; }
 
 }  // namespace tombola

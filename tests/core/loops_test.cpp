@@ -53,6 +53,7 @@ TEST(Loops, RefuseBadInputAtItsLine) {
             ":6:14: error: 'x' starts as a single value"},
            {loop + "    untill: x > 1\n    repeat: {x: 1}\n", "did you mean 'until'"},
            {loop + "    repeat: {x: 1}\n", "would never end"},
+           {loop + "    until: 10\n    repeat: {x: 1}\n", "to count passes, write steps"},
            {loop + "    until: uniform() > 0.5\n    repeat: {x: 1}\n",
             ":5:12: error: uniform is a random draw"},
            {loop + "    until: x > [1, 2]\n    repeat: {x: 1}\n", "use any or all"},
@@ -205,6 +206,9 @@ outputs: {m: mean(chain.x)}
            {"seed=1", "the loop 'chain' had not ended after 100 passes"},
            {"chain.while=sqrt(x - 1) < 2", "the condition of the loop 'chain' was NaN"},
            {"chain.repeat.v[u + 3]=1", "this index was not a whole number from 0 to 2"},
+           {"chain.repeat.x=normal(0, x - 1)", "sd must not be negative"},
+           {"model={step: 1, chain: {start: {x: u}, steps: 2, repeat: {x: sqrt(-step)}}}",
+            "and not your entry 'step'"},
            {"chain.steps=u - 2", "the steps of the loop 'chain' were not a whole number"}}) {
     EXPECT_EQ(run("a.yaml --set '" + change + "'"), 3) << shell_.err;
     EXPECT_THAT(shell_.err, HasSubstr(cause));

@@ -35,6 +35,7 @@ TEST(Solvers, FindRootsInAnyUnit) {
                  {"root(x, (x - one)^3, -5, 70)", 1},
                  {"root(x, x - one, 1, 2)", 1},
                  {"root(x, x^2 - one*[-1, 4, 9], 0, 5)[2]", 3},
+                 {"root(r, sum([1, 1]/(1 + r)^(1..2)) - one*[2, 0.75], 0, 9)[1]", 1},
                  {"root(x, x^2 + one, -1, 1)", NAN},
                  {"root(x, one/(x - 0.3), -1, 1)", NAN},
                  {"root(x, sign(x)*sqrt(abs(x) - one), -2, 3)", NAN}},
@@ -45,6 +46,10 @@ TEST(Solvers, IntegrateOverKinksSingularitiesAndInfiniteRanges) {
   expect_values(
       {{"integral(x, sin(one*x), pi, 0)", -2},
        {"integral(x, max(x - one/3, 0) + (x > 0.7), 0, 1)", 2.0 / 9 + 0.3},
+       {"integral(x, max(x - 0.6*one, 0), 0, 1)", 0.08},
+       {"integral(x, max(x - 3*one, 0)*exp(-x), 0, inf)", std::exp(-3)},
+       {"integral(z, max(100*exp(0.2*z - 0.02) - 100*one, 0)*exp(-z^2/2), -10, 10)",
+        7.9655674554058 * std::sqrt(2 * pi)},
        {"integral(x, one/sqrt(1 - x^2), -1, 1)", pi},
        {"integral(x, log(one*x)*x^-0.5, 0, 1)", -4},
        {"integral(x, one/(1 + x^2), -inf, inf)", pi},
@@ -82,11 +87,14 @@ model:
   amounts: system.amounts[2]/[1e-20, 1e20]
   x: system.x
   dose: system.dose
+  shifts: {start: {hours: 0}, rates: {hours: one*(time % 24 < 8)}, times: [0, 240]}
+  hours: shifts.hours[-1]
 )",
                               0, 1);
   EXPECT_THAT(values.at("amounts"), Pointwise(DoubleNear(1e-8), {std::exp(-0.3), std::exp(-0.6)}));
   EXPECT_THAT(values.at("x"),
               Pointwise(DoubleNear(1e-8), {0.0, 1 - 2 * std::exp(-1), 1 - 4 * std::exp(-3), 1.0}));
+  EXPECT_NEAR(values.at("hours")[0], 80, 1e-3);
   EXPECT_THAT(values.at("dose"), Pointwise(DoubleNear(1e-5), {0.0, 1.0, 1.5, 1.5}));
 }
 

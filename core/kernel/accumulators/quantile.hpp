@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/kernel/accumulators/ranking.hpp"
+#include "core/kernel/rows.hpp"
 
 namespace tombola::outputs {
 
@@ -69,7 +70,7 @@ template <i64 ItemCount, bool Weighted, u64 Octaves, BinMass Mass> class Quantil
     if constexpr (Mass != BinMass::by_replicate && !Weighted) prefetch(masses(), bin);
     if constexpr (Mass == BinMass::pooled_and_bands && !Weighted)
       prefetch(this->sums(ItemCount), band);
-    widen_ends(slots.pooled + 1, bin + bin, key_of(x), used);
+    widen_ends(slots.pooled + 1, bin, key_of(x), used);
     if constexpr (Weighted) add_weights(masses(), bin, visit, used);
     if constexpr (!Weighted) bins_.add(bin, used);
     if constexpr (Mass == BinMass::pooled_and_bands) {
@@ -90,12 +91,21 @@ template <i64 ItemCount, bool Weighted, u64 Octaves, BinMass Mass> class Quantil
   }
 
   /// Few samples widen their bin. Words only rise, so one that is read stale does no harm.
-  static TOMBOLA_INLINE void widen_ends(u64* ends, U64 at, U64 key, Mask used) {
-    const Mask widens = used && (key > look_up<u64>(ends, at) || ~key > look_up<u64>(ends + 1, at));
-    for (int lane = 0; any(widens) && lane < lane_count; ++lane) {
+  static TOMBOLA_INLINE void widen_ends(u64* ends, U64 bin, U64 key, Mask used) {
+#if defined(__CUDACC__)
+    const Mask widens = used && (key > ends[2 * bin] || ~key > ends[2 * bin + 1]);
+#else
+    const TableRow<2> seen = look_up_row<2>(reinterpret_cast<const double*>(ends), bin);
+    const Mask widens = used && (key > bits_of(seen.item(0)) || ~key > bits_of(seen.item(1)));
+#endif
+    if (any(widens)) raise_ends(ends, bin, key, widens);
+  }
+
+  static TOMBOLA_OUTLINE void raise_ends(u64* ends, U64 bin, U64 key, Mask widens) {
+    for (int lane = 0; lane < lane_count; ++lane) {
       if (!lane_of(widens, lane)) continue;
-      raise_word(ends + lane_of(at, lane), lane_of(key, lane));
-      raise_word(ends + lane_of(at, lane) + 1, ~lane_of(key, lane));
+      raise_word(ends + 2 * lane_of(bin, lane), lane_of(key, lane));
+      raise_word(ends + 2 * lane_of(bin, lane) + 1, ~lane_of(key, lane));
     }
   }
 

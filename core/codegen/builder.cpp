@@ -26,6 +26,11 @@ i64 bytes_of(Rep rep) {
   return rep == Rep::f32 || rep == Rep::cell32 ? 4 : 8;
 }
 
+bool is_of_counters(Expr x) {
+  return x->kind == Kind::variable ? x == x->block->counter
+                                   : std::ranges::all_of(x->operands, is_of_counters);
+}
+
 Block* deeper(Block* a, Block* b) { return a->depth >= b->depth ? a : b; }
 
 KernelTable aligned_copy(const std::vector<double>& items) {
@@ -249,6 +254,14 @@ Expr Builder::let(Expr value, double cost, const std::vector<Expr>& after) {
   const Site site{&block_for(all), std::ranges::max(all, {}, &Expression::stage)->stage};
   const Expr name = fresh("v", value->rep, *site.block, site.stage);
   add(site, {.kind = Statement::Kind::let, .target = name, .value = value, .cost = cost});
+  return name;
+}
+
+Expr Builder::let_first(Expr value, Expr index, double cost) {
+  Block& block = block_for({value});
+  if (block.kind != Block::Kind::loop || !is_of_counters(index)) return let(value, cost);
+  const Expr name = fresh("v", value->rep, block, 0);
+  add({&block, -1}, {.kind = Statement::Kind::let, .target = name, .value = value, .cost = cost});
   return name;
 }
 

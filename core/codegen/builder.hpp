@@ -69,6 +69,9 @@ class Builder {
   // Statements.
   /// Names a value, inside any branch that is being written.
   Expr let(Expr value, double cost, const std::vector<Expr>& after = {});
+  /// The same for a read of random bits. One that needs only a loop's counter comes first in the pass,
+  /// so that the blocks of Philox of several inputs are computed side by side.
+  Expr let_first(Expr value, Expr index, double cost);
   /// These declare something at a site. What reads it may do so from stage `ready`.
   Expr variable(std::string_view stem, Expr value, Site site, int ready);
   Expr array(std::string_view stem, Rep rep, i64 size, Site site, int ready);

@@ -185,9 +185,9 @@ class CppPrinter {
   std::string line(const Statement& s, const Block& block) {
     const std::string target = s.target != nullptr ? spelt(s.target) : "";
     const std::string_view type = s.target != nullptr ? cpp_type(s.target->rep) : "";
-    const std::string value =
-        s.value == nullptr ? ""
-                           : (inlining_.inlines(s, block) ? spelt(s.value) : outlined(s.value));
+    std::string value = s.value == nullptr
+                            ? ""
+                            : (inlining_.inlines(s, block) ? spelt(s.value) : outlined(s.value));
     switch (s.kind) {
       using enum Statement::Kind;
       case let:

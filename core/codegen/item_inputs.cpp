@@ -57,7 +57,8 @@ void Items::declare_point() {
 
 Expr Items::paired_coordinate(Expr source, Expr pair, bool is_first) {
   const Expr both = build_.method(source, "pair", {pair});
-  const Expr named = remembered({-1, {}, both, nullptr}, [&] { return build_.let(both, 40); });
+  const Expr named =
+      remembered({-1, {}, both, nullptr}, [&] { return build_.let_first(both, pair, 40); });
   return build_.let(build_.member(named, is_first ? "first" : "second", Rep::f64), 0);
 }
 
@@ -69,7 +70,7 @@ Expr Items::stepped_coordinate(Expr source, Expr dimension, int input) {
       return build_.object("point", {"RandomCoordinates"}, {source}, {loop.parent, loop.stage}, 0);
     });
   }
-  return build_.let(build_.element(source, dimension, Rep::f64), 20);
+  return build_.let_first(build_.element(source, dimension, Rep::f64), dimension, 20);
 }
 
 Expr Items::coordinate_item(const Node& node, const Place& place) {

@@ -165,7 +165,7 @@ class Quantile : public Estimator {
   }
 
   std::string estimate_name(std::size_t k, std::size_t count) const override {
-    const std::string item = Estimator::estimate_name(k, count);
+    std::string item = Estimator::estimate_name(k, count);
     if (p_.shape.rank == 0) return item;
     return fmt::format("{}{}p = {}", item, item.empty() ? "" : ", ",
                        number_text(p_.items[k % p_.items.size()]));

@@ -104,7 +104,7 @@ template <class Walk, int Slots, i64 Steps, i64 Period> class Pool {
   TOMBOLA_INLINE bool next_round() {
     group_barrier();
     if (last_ == 0) length_ = first_length;
-    if (last_ > 0 && 8 * kept_ > 7 * count_ && length_ < 1024) length_ *= 2;
+    if (last_ > 0 && 8 * kept_ > 7 * count_ && length_ < 64) length_ *= 2;
     if (last_ > 0 && 2 * kept_ < count_ && length_ > first_length) length_ /= 2;
     count_ = last_ < Steps ? kept_ : 0;
     taken_ = kept_ = 0;

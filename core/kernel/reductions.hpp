@@ -6,18 +6,23 @@
 
 namespace tombola::reductions {
 
+struct Adding;
+
 /// `Step` has the identity, and combines two values.
 template <class Step> class Fold {
  public:
-  TOMBOLA_INLINE void add(F64 x) { total = Step::combine(total, x); }
-  TOMBOLA_INLINE void add(F64 x, Truth mask) { add(where(mask, x, F64(Step::identity()))); }
-  TOMBOLA_INLINE void join_threads() {
-    total = across_threads(total, [](F64 a, F64 b) { return Step::combine(a, b); });
+  TOMBOLA_INLINE void add(F64 x) { total_ = Step::combine(total_, x); }
+  TOMBOLA_INLINE void add(F64 x, Truth mask) {
+    if constexpr (same_type<Step, Adding>) total_ = add_where(total_, mask, x);
+    if constexpr (!same_type<Step, Adding>) add(where(mask, x, F64(Step::identity())));
   }
-  TOMBOLA_INLINE F64 result() const { return total; }
+  TOMBOLA_INLINE void join_threads() {
+    total_ = across_threads(total_, [](F64 a, F64 b) { return Step::combine(a, b); });
+  }
+  TOMBOLA_INLINE F64 result() const { return total_; }
 
- protected:
-  F64 total{Step::identity()};
+ private:
+  F64 total_{Step::identity()};
 };
 
 struct Adding {
@@ -37,11 +42,7 @@ struct Raising {
   static TOMBOLA_INLINE F64 combine(F64 a, F64 b) { return maximum(a, b); }
 };
 
-class Sum : public Fold<Adding> {
- public:
-  TOMBOLA_INLINE void add(F64 x) { total += x; }
-  TOMBOLA_INLINE void add(F64 x, Truth mask) { total = add_where(total, mask, x); }
-};
+using Sum = Fold<Adding>;
 using Product = Fold<Multiplying>;
 using Minimum = Fold<Lowering>;
 using Maximum = Fold<Raising>;

@@ -74,7 +74,7 @@ class Lowering {
   }
 
   /// Makes something in another scope.
-  template <class F> auto within(Scope other, F make) {
+  template <class F> auto within(Scope other, const F& make) {
     std::swap(scope, other);
     auto made = make();
     scope = std::move(other);

@@ -155,9 +155,10 @@ Value smooth_table(const Exact& exact) {
 
 NodeId smooth_quantile(Graph& graph, const Node& node, const Exact& exact) {
   Value table = smooth_table(exact);
+  const i64 rows_each = table.shape.rows / exact.shape.size();
   Value firsts{exact.shape, {}};
   for (i64 item = 0; item < exact.shape.size(); ++item)
-    firsts.items.push_back(static_cast<double>(table.shape.rows / exact.shape.size() * item));
+    firsts.items.push_back(static_cast<double>(rows_each * item));
   std::vector<NodeId> operands = node.operands;
   operands.push_back(graph.literal(std::move(firsts)));
   const std::string spelling = fmt::format("quantile_tables::smooth({{{}}}, {{{}}}, {})",

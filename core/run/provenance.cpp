@@ -26,7 +26,7 @@ std::string canonical(const Entry& entry) {
   if (!entry.block) return text + canonical(entry.formula);
   for (const auto* const lines : {&entry.block->start, &entry.block->lines}) {
     for (const Entry& line : *lines) text += line.name + ":" + canonical(line);
-    text += ";";
+    text += ';';
   }
   for (const auto& [key, formula] : entry.block->settings) text += key + ":" + canonical(formula);
   return text;

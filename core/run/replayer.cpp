@@ -10,7 +10,7 @@ void check_device(const Plan& plan, const Device& device) {
        "{} runs only on a GPU; use --device gpu, or another sampler", plan.sampler_plugin->name);
 }
 
-Replayer::Replayer(Plan& plan, Device device) : plan_(&plan), device_(device) {
+Replayer::Replayer(Plan& plan, const Device& device) : plan_(&plan), device_(device) {
   check_device(plan, device);
 }
 

@@ -11,7 +11,7 @@ void check_device(const Plan& plan, const Device& device);
 /// Replays samples, compiling a kernel for each set of nodes that it is asked for.
 class Replayer {
  public:
-  Replayer(Plan& plan, Device device);
+  Replayer(Plan& plan, const Device& device);
 
   Recording replay(const std::vector<NodeId>& nodes, u64 first, u64 count);
 

@@ -100,7 +100,7 @@ Entry line_of(const Tree& key, const Tree& value, Place place) {
   std::optional<Compound> block =
       value.kind == Tree::Kind::mapping ? block_of(entry, value, place) : std::nullopt;
   if (block) entry.block = std::make_shared<const Compound>(*std::move(block));
-  if (!block) entry.formula = formula_of(value, entry.name);
+  if (!entry.block) entry.formula = formula_of(value, entry.name);
   return entry;
 }
 

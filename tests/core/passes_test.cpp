@@ -1,4 +1,5 @@
 // Each pass does its rewrite, and the kernel still agrees with the IR as it was written.
+#include <array>
 #include <cmath>
 
 #include "core/ir/evaluate.hpp"
@@ -11,31 +12,32 @@ namespace tombola::test {
 namespace {
 
 struct Rewrite {
-  std::string pass;
-  std::string formula;
+  std::string_view pass;
+  std::string_view formula;
   /// Text that only the written IR has, or only the optimised IR.
-  std::string removed;
-  std::string added;
+  std::string_view removed;
+  std::string_view added;
 };
 
-const std::vector<Rewrite> rewrites{
-    {"powers", "z[0]^3", "^(", ""},
-    {"invariants", "corr(z, y[p]) + sum(exp(y[p]))", "exp(", ""},
-    {"lookups", "z @ log(2 + y[p])", "log(", ""},
-    {"means", "mean(y[z > -1])", "mean(", "clip("},
-    {"selection", "median(y[z > 0])", "kth(", "scan sum"},
-    {"selection", "sort(long)[3] + sort(long)[k[0]]", "sort(", "kth("},
-    {"scatter", "z @ (column(k) == (1..6))", "==(", "scatter_add("},
-    {"products", "(cos(column(y)*y) @ z) @ z", "", "triangular_product("},
-    {"last_items", "exp(cumsum(z)/9)[-1] + walk[-1]", "scan sum", "final_state"},
-    {"early_exit", "max(z) > 2", "reduce maximum", "reduce any"},
-    {"quantile_tables", "icdf(gamma(2.5, scale=1), normcdf(z[0]))", "", "gamma.quantile by table("},
-    {"identities", "where(len(y) > 1, z[0], exp(z[1]))", "exp(", ""},
-    {"early_exit", "sum(where((1..40) <= k[0], z, 0))", "", "reduce sum stopping early"},
-    {"subset_sums", "y @ (g == 1)", "product(", "subset_sum("},
-    // These have no rewrite, and take the general operations.
-    {"", "median(long) + var(long[long > 0])", "", ""},
-    {"", "all(z[k > 1] < 2) + any(log(z + 2) > 1.4)", "", ""}};
+constexpr auto rewrites = std::to_array<Rewrite>(
+    {{"powers", "z[0]^3", "^(", ""},
+     {"invariants", "corr(z, y[p]) + sum(exp(y[p]))", "exp(", ""},
+     {"lookups", "z @ log(2 + y[p])", "log(", ""},
+     {"means", "mean(y[z > -1])", "mean(", "clip("},
+     {"selection", "median(y[z > 0])", "kth(", "scan sum"},
+     {"selection", "sort(long)[3] + sort(long)[k[0]]", "sort(", "kth("},
+     {"scatter", "z @ (column(k) == (1..6))", "==(", "scatter_add("},
+     {"products", "(cos(column(y)*y) @ z) @ z", "", "triangular_product("},
+     {"last_items", "exp(cumsum(z)/9)[-1] + walk[-1]", "scan sum", "final_state"},
+     {"early_exit", "max(z) > 2", "reduce maximum", "reduce any"},
+     {"quantile_tables", "icdf(gamma(2.5, scale=1), normcdf(z[0]))", "",
+      "gamma.quantile by table("},
+     {"identities", "where(len(y) > 1, z[0], exp(z[1]))", "exp(", ""},
+     {"early_exit", "sum(where((1..40) <= k[0], z, 0))", "", "reduce sum stopping early"},
+     {"subset_sums", "y @ (g == 1)", "product(", "subset_sum("},
+     // These have no rewrite, and take the general operations.
+     {"", "median(long) + var(long[long > 0])", "", ""},
+     {"", "all(z[k > 1] < 2) + any(log(z + 2) > 1.4)", "", ""}});
 
 std::unique_ptr<Plan> plan_of_rewrites() {
   std::string yaml = R"(
@@ -69,8 +71,8 @@ TEST(Passes, EachMakesItsRewrite) {
     for (const auto& [text, has, lacks] :
          {std::tuple(rewrites[k].removed, before, after), {rewrites[k].added, after, before}}) {
       if (text.empty()) continue;
-      EXPECT_THAT(has, HasSubstr(text)) << rewrites[k].pass;
-      EXPECT_THAT(lacks, testing::Not(HasSubstr(text))) << rewrites[k].pass;
+      EXPECT_THAT(has, HasSubstr(std::string(text))) << rewrites[k].pass;
+      EXPECT_THAT(lacks, testing::Not(HasSubstr(std::string(text)))) << rewrites[k].pass;
     }
   }
 }

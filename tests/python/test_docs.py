@@ -13,7 +13,9 @@ from pathlib import Path
 import pytest
 from conftest import ROOT, command
 
-BLOCK = re.compile(r"(?:<!-- (?:in (\S+)|([^\n]+)) -->\n)?^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+BLOCK = re.compile(
+    r"(?:<!-- (?:in (\S+)|([^\n]+)) -->\n)?^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE
+)
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # The commands that set up are those that ran this test.
 SET_UP = ("tools/run ", "tools/test ")

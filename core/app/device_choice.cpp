@@ -12,7 +12,7 @@ constexpr double core_rate = 2.5e10;
 constexpr double cores_in_a_gpu = 400;
 constexpr double busy_warps = 2048;
 /// Starting the driver and a context, and then loading each kernel and giving it memory.
-constexpr double gpu_start_seconds = 0.6;
+constexpr double gpu_start_seconds = 0.35;
 constexpr double gpu_point_seconds = 0.005;
 /// Within a time limit a GPU takes more samples, which is worth making the job this much longer.
 constexpr double tolerable_delay = 1.2;

@@ -13,7 +13,7 @@ inline constexpr std::string_view mock_gpu_variables =
 /// Its many samples make `--device auto` look for a GPU. They take a moment all the same, since the
 /// first item settles `any`.
 inline constexpr std::string_view long_looking_experiment =
-    "samples: 2^22\ninputs:\n  x: uniform(size=20000)\noutputs:\n  m: mean(any(exp(x) > 1.0001))\n";
+    "samples: 2^23\ninputs:\n  x: uniform(size=20000)\noutputs:\n  m: mean(any(exp(x) > 1.0001))\n";
 
 /// Returns false if this tombola was built without CUDA.
 inline bool build_mock_gpu(Shell& shell) {

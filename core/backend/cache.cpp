@@ -31,6 +31,7 @@ std::string key_of(const Unit& unit, std::string_view toolchain) {
   for (const PluginHeader& header : unit.plugin_headers)
     all += hash_of(Path(header.path).filename().string());
   for (const auto& source : unit.plugin_sources) all += hash_of(source->text);
+  for (const std::string& library : unit.libraries) all += hash_of(library);
   return hash_of(all);
 }
 

@@ -25,6 +25,8 @@ struct Unit {
   std::vector<PluginHeader> plugin_headers;
   /// Their text and that of all they include, which the cache must know.
   std::vector<std::shared_ptr<const Source>> plugin_sources;
+  /// The paths of the shared libraries that they call.
+  std::vector<std::string> libraries;
   /// Whether it runs so briefly that compiling fast matters more than running fast.
   bool runs_briefly = false;
   /// Whether it is short and holds no arrays, so that more warps gain more than more registers.

@@ -79,6 +79,7 @@ std::string compile(const Unit& unit, std::vector<std::string> command) {
   for (const PluginHeader& header : unit.plugin_headers)
     command.insert(command.end(), {"-include", header.path});
   command.insert(command.end(), {source, "-o", library});
+  command.insert(command.end(), unit.libraries.begin(), unit.libraries.end());
   const ProcessResult result = run_process(command, folder.path());
   if (!result.succeeded) fail_to_compile(unit, command[0], result.output);
   const std::uint64_t frames = total_frame_bytes(folder.path());

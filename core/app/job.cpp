@@ -11,8 +11,11 @@
 #include "core/run/agreement.hpp"
 #include "core/run/compile.hpp"
 #include "core/run/invalid.hpp"
+#include "core/run/pilot.hpp"
+#include "core/run/rank_processes.hpp"
 #include "core/support/signals.hpp"
 #include "core/support/stopwatch.hpp"
+#include "core/support/text.hpp"
 
 namespace tombola {
 namespace {
@@ -98,7 +101,7 @@ std::vector<Outcome> earlier_outcomes(const Job& job, const std::vector<Pairs>& 
 class JobRun {
  public:
   explicit JobRun(const Job& job)
-      : job_(&job), points_(sweep_points(job.sweeps)), leads_(job.options.ranks.leads()) {
+      : job_(job), points_(sweep_points(job.sweeps)), leads_(job.options.ranks.leads()) {
     require_agreement(job.options.ranks,
                       {{"--sweep", sweep_text(points_)}, {"--resume", job.resume ? "yes" : "no"}});
     // Every point is read before any is run, so that a mistake in the last costs nothing.
@@ -111,14 +114,23 @@ class JobRun {
                                               : parse_experiment(experiments_[0].source->text,
                                                                  experiments_[0].file, overrides)));
       experiments_.back().is_swept = !job.sweeps.empty();
+      experiments_.back().supplied_functions = job.functions;
     }
+    has_outside_ = std::ranges::any_of(experiments_, &Experiment::has_outside_model);
+    require_agreement(job.options.ranks,
+                      {{"the use of an outside model", has_outside_ ? "yes" : "no"}});
     workloads_.resize(points_.size());
-    for (std::size_t k = 1; k < experiments_.size(); ++k)
+    for (std::size_t k = has_outside_ ? 0 : 1; k < experiments_.size(); ++k)
       note_samples(*make_plan(experiments_[k]), k);
     result_.outcomes = earlier_outcomes(job, points_);
   }
 
   JobResult finish() {
+    if (has_outside_ && !leads_) {
+      run_processes_for_leader(job_.options.ranks);
+      return {};
+    }
+    if (has_outside_) prepare_calls();
     for (std::size_t k = 0; k < points_.size(); ++k) {
       try {
         run_point_on_best_device(k);
@@ -126,11 +138,17 @@ class JobRun {
         // The signal came while this point was being compiled, so keep the points before it.
         if (k > 0) save(true);
         throw;
+      } catch (const Error& error) {
+        if (!calls_ || !calls_->has_stopped() || !destination_) throw;
+        if (k > 0) save(true);
+        if (calls_->is_empty()) throw;
+        throw Error(error, {},
+                    fmt::format("the finished calls are kept; to go on, add --resume -o {}",
+                                printable(shell_word(destination_->path().string()))));
       }
       const bool more_to_come = k + 1 < points_.size();
       const bool interrupted = result_.outcomes[k].stopped_by == "signal";
-      if (!more_to_come || interrupted ||
-          since_saved_.seconds() >= job_->options.checkpoint_seconds)
+      if (!more_to_come || interrupted || since_saved_.seconds() >= job_.options.checkpoint_seconds)
         save(more_to_come);
       if (interrupted) break;
     }
@@ -139,7 +157,41 @@ class JobRun {
 
  private:
   void tell(const std::string& message) {
-    if (leads_ && job_->tell && told_.insert(message).second) job_->tell(message);
+    if (leads_ && job_.tell && told_.insert(message).second) job_.tell(message);
+  }
+
+  void open_destination() {
+    if (job_.save && leads_ && !destination_)
+      destination_.emplace(job_.output, experiments_[0].file.stem(), job_.force || job_.resume);
+  }
+
+  /// From here on this rank takes all the samples, and any others only run processes for it.
+  void prepare_calls() {
+    const int threads = device_named("cpu").threads;
+    const Ranks ranks = std::exchange(job_.options.ranks, {});
+    calls_.emplace(Dispatcher(threads * ranks.size(), job_.caller, processes_on_ranks(ranks)));
+    open_destination();
+    if (destination_) calls_->keep_journal(destination_->reserve_journal(), job_.resume);
+    if (!job_.options.show_progress) return;
+    calls_->show_progress = [this](u64 samples) {
+      const std::vector<Result> none;
+      job_.options.show_progress({.samples = samples, .results = &none});
+    };
+  }
+
+  std::unique_ptr<Plan> plan_of(std::size_t k) {
+    return make_plan(experiments_[k], calls_ ? &*calls_ : nullptr);
+  }
+
+  /// The run that this point goes on from. An outside model's pilot depends on the length of a very
+  /// short run, so that starts again, on the points in the journal.
+  std::optional<Outcome> earlier_outcome(std::size_t k, const Plan& plan) const {
+    if (k >= result_.outcomes.size()) return std::nullopt;
+    const Outcome& earlier = result_.outcomes[k];
+    const bool starts_again =
+        calls_ && earlier.repetitions() <= plan.samples &&
+        outside_pilot_rows(earlier.state.planned_samples) != outside_pilot_rows(plan.samples);
+    return starts_again ? std::nullopt : std::optional(earlier);
   }
 
   void save(bool more_to_come) {
@@ -159,7 +211,7 @@ class JobRun {
   }
 
   void note_samples(const Plan& plan, std::size_t k) {
-    const RunOptions& options = job_->options;
+    const RunOptions& options = job_.options;
     workloads_[k].samples = static_cast<double>(plan.samples) /
                             static_cast<double>(options.shards) / options.ranks.size();
     if (plan.experiment.stop)
@@ -174,7 +226,7 @@ class JobRun {
     for (std::size_t k = 0; k <= last; ++k) {
       const std::size_t nearest = last == 0 ? 0 : (k * gaps + last / 2) / last * last / gaps;
       PlannedPoint& point = nearest == 0 ? first : planned_[nearest];
-      if (!point.plan) point.plan = make_plan(experiments_[nearest]);
+      if (!point.plan) point.plan = plan_of(nearest);
       if (!point.kernel) point.kernel = make_kernel(*point.plan, main_program(*point.plan));
       workloads_[k].cost = point.kernel->cost;
       workloads_[k].gpu_block = point.kernel->gpu_block;
@@ -183,8 +235,8 @@ class JobRun {
 
   /// The ranks on a machine share out its cores, or its GPUs.
   Device device_named(const std::string& name) const {
-    const Ranks& ranks = job_->options.ranks;
-    return choose_device(name, job_->threads, {ranks.local_rank(), ranks.local_size()});
+    const Ranks& ranks = job_.options.ranks;
+    return choose_device(name, job_.threads, {ranks.local_rank(), ranks.local_size()});
   }
 
   /// Whether an automatic choice should look for a GPU now.
@@ -192,8 +244,9 @@ class JobRun {
     // A run can go on only on the kind of device where it began.
     if (!result_.outcomes.empty()) return result_.outcomes[0].device != "cpu";
     if (first.plan->sampler_plugin->has_trait("gpu_only")) return true;
+    if (calls_ || !first.plan->registry->libraries().empty()) return false;
     estimate_workloads(first);
-    const RunOptions& options = job_->options;
+    const RunOptions& options = job_.options;
     if (!gpu_is_sooner(workloads_,
                        options.shards > 1 ? threads_of_a_shard : device_named("cpu").threads))
       return false;
@@ -203,11 +256,11 @@ class JobRun {
   }
 
   void choose_first_device(PlannedPoint& first) {
-    const bool automatic = job_->device == "auto";
+    const bool automatic = job_.device == "auto";
     // Ranks may have different cores, so all look for a GPU if one does.
-    std::array wanted{(automatic ? wants_gpu(first) : job_->device != "cpu") ? 1.0 : 0.0};
-    job_->options.ranks.agree_on_greatest(wanted);
-    device_ = device_named(automatic && wanted[0] == 0 ? "cpu" : job_->device);
+    std::array wanted{(automatic ? wants_gpu(first) : job_.device != "cpu") ? 1.0 : 0.0};
+    job_.options.ranks.agree_on_greatest(wanted);
+    device_ = device_named(automatic && wanted[0] == 0 ? "cpu" : job_.device);
   }
 
   /// Throws MoveToGpu if starting again there is sooner than finishing here.
@@ -230,19 +283,18 @@ class JobRun {
     const auto set_up = [&] {
       if (!device_.gpu_problem.empty()) tell(device_.warning());
       // A kernel that was made to choose the device is a CPU's.
-      if (device_.gpu && point.kernel && point.kernel->depends_on_device)
-        point = {make_plan(experiments_[k])};
+      if (device_.gpu && point.kernel && point.kernel->depends_on_device) point = {plan_of(k)};
       simulation = std::make_unique<Simulation>(
           *point.plan, device_, destination_.has_value(), std::exchange(point.kernel, std::nullopt),
           k < result_.outcomes.size() ? &result_.outcomes[k] : nullptr);
     };
     try_device(device_, set_up);
-    follow_ranks_to_cpu(device_, job_->options.ranks);
+    follow_ranks_to_cpu(device_, job_.options.ranks);
     device_.automatic = false;
     if (!simulation || simulation->device().gpu != device_.gpu) {
       // Setting up changes the plan, so the CPU starts from a new one.
       simulation.reset();
-      point.plan = make_plan(experiments_[k]);
+      point.plan = plan_of(k);
       set_up();
     }
     return simulation;
@@ -260,28 +312,28 @@ class JobRun {
 
   void run_point(std::size_t k, bool is_first) {
     const Stopwatch planning;
+    const u64 calls_before = calls_ ? calls_->dispatcher().sent : 0;
     PlannedPoint point = std::exchange(planned_[k], {});
-    if (!point.plan) point.plan = make_plan(experiments_[k]);
+    if (!point.plan) point.plan = plan_of(k);
     for (const std::string& warning : point.plan->warnings) tell(warning);
-    if (job_->options.shards > 1) check_mergeable(*point.plan);
+    if (job_.options.shards > 1) check_mergeable(*point.plan);
     if (is_first) choose_first_device(point);
-    if (is_first && job_->save && leads_)
-      destination_.emplace(job_->output, experiments_[0].file.stem(), job_->force || job_->resume);
+    open_destination();
     const double planning_seconds = planning.seconds();
     const std::unique_ptr<Simulation> compiled = simulate(point, k);
     Simulation& simulation = *compiled;
 
-    const std::optional<Outcome> earlier =
-        k < result_.outcomes.size() ? std::optional(result_.outcomes[k]) : std::nullopt;
+    const std::optional<Outcome> earlier = earlier_outcome(k, *point.plan);
     const auto keep = [&](Outcome outcome) {
       outcome.set = points_[k];
+      if (calls_) outcome.calls = calls_->dispatcher().sent - calls_before;
       outcome.compile_seconds += planning_seconds;
       result_.outcomes.resize(std::max(result_.outcomes.size(), k + 1));
       result_.outcomes[k] = std::move(outcome);
-      if (!job_->sweeps.empty())
+      if (!job_.sweeps.empty())
         add_differences(result_.outcomes[0].outputs, result_.outcomes[k].outputs);
     };
-    RunOptions options = job_->options;
+    RunOptions options = job_.options;
     options.resume = earlier ? &*earlier : nullptr;
     if (may_move_) options.foresee = std::bind_front(&JobRun::reconsider_device, this);
     if (destination_) {
@@ -293,13 +345,13 @@ class JobRun {
     // From here the run itself answers a signal, by stopping and saving.
     std::optional<SignalShield> shield;
     if (options.interrupted) shield.emplace();
-    if (job_->starting) job_->starting(*point.plan);
+    if (job_.starting) job_.starting(*point.plan);
     keep(run(simulation, options));
     if (!leads_) return;
 
     Outcome& outcome = result_.outcomes[k];
     for (const Result& result : outcome.outputs) {
-      if (!job_->tells_output_warnings) break;
+      if (!job_.tells_output_warnings) break;
       for (const std::string& warning : result.named_warnings())
         tell(diagnostic({}, "warning", warning));
     }
@@ -311,10 +363,12 @@ class JobRun {
     }
   }
 
-  const Job* job_;
+  Job job_;
   std::vector<Pairs> points_;
   bool leads_;
   std::deque<Experiment> experiments_;
+  bool has_outside_ = false;
+  std::optional<Calls> calls_;
   std::map<std::size_t, PlannedPoint> planned_;
   std::vector<Workload> workloads_;
   Device device_;

@@ -13,6 +13,9 @@ struct Job {
   std::vector<std::string> sweeps;
   std::string device = "auto";
   int threads = 0;
+  /// The functions that the calling program computes, and the socket that it answers on.
+  std::vector<std::string> functions;
+  int caller = -1;
 
   bool save = true;
   /// Empty for the next free name in results/.

@@ -88,6 +88,7 @@ Outcome merge_shards(Shards shards) {
 
   whole.samples = 0;
   whole.compile_seconds = whole.run_seconds = 0;
+  whole.calls.reset();
   for (const auto& [file, shard] : shards) {
     if (shard.state.words->size() != layout.size() ||
         last_words(shard.state).size() != layout.size() ||
@@ -97,6 +98,7 @@ Outcome merge_shards(Shards shards) {
     whole.samples += shard.repetitions();
     whole.compile_seconds += shard.compile_seconds;
     whole.run_seconds += shard.run_seconds;
+    if (shard.calls) whole.calls = whole.calls.value_or(0) + *shard.calls;
   }
   const auto merged = [&](const auto& words_of_shard) {
     Words sum = layout.zeros();

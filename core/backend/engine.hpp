@@ -47,7 +47,9 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
 
-  /// Takes the kernel's arguments as they now are, and empties the accumulators.
+  /// Takes the kernel's arguments as they now are.
+  virtual void take_arguments() = 0;
+  /// The same, and empties the accumulators.
   virtual void start(u64 seed) = 0;
   /// Adds `blocks` blocks of every replicate, leaving out the samples after `last_sample`.
   /// If the blocks outlast an interruption by half a second, it throws `Interrupted`, and the

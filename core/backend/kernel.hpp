@@ -1,6 +1,8 @@
 // A kernel's source, with all that a backend needs to run it.
 #pragma once
 
+#include <optional>
+
 #include "core/accumulate/layout.hpp"
 #include "core/backend/arguments.hpp"
 #include "core/backend/unit.hpp"
@@ -13,7 +15,7 @@ struct Kernel {
   /// For each accumulator, the table that its settings go in.
   std::vector<std::size_t> settings_tables;
   /// The table of its `given` nodes, if it has any.
-  std::size_t given_table = 0;
+  std::optional<std::size_t> given_table;
   Layout layout;
   /// How many points make a block, on a CPU and on a GPU.
   u64 cpu_block = 0;

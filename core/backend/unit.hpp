@@ -37,6 +37,10 @@ struct Unit {
 struct Effort {
   bool compiled = false;
   double seconds = 0;
+
+  Effort& operator+=(const Effort& other) {
+    return *this = {compiled || other.compiled, seconds + other.seconds};
+  }
 };
 
 /// Blames the user's plugins if there are any, and else the machine.

@@ -119,6 +119,8 @@ class Draft {
       loops.cpu_steps = std::min<u64>(loops.cpu_steps, 16);
       loops.gpu_steps = 1;
     }
+    // A run is stopped, saved and divided into shards by whole blocks.
+    if (!program_.outside_calls.empty()) loops.cpu_steps = loops.gpu_steps = 1;
     loops.order = enumerates ? Order::in_runs
                              : (schedule_.shares_samples ? Order::shared : Order::side_by_side);
     kernel().depends_on_device = schedule_.depends_on_device;

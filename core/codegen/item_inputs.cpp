@@ -95,11 +95,11 @@ Expr Items::given_item(const Node& node, const Place& place) {
     build_.program().kernel.given_table = std::lround(common_.given_table->number);
   }
   const Expr column = build_.arithmetic("+", flat(place, node.shape), build_.count(node.slot));
-  return build_.let(build_.call({"given_number"},
-                                {common_.given_table, build_.named("visit"),
-                                 build_.count(node.input), build_.as(column, Rep::index)},
-                                Rep::f64),
-                    4);
+  return build_.let(
+      build_.call({"given_number"},
+                  {common_.given_table, build_.named("visit"), build_.as(column, Rep::index)},
+                  Rep::f64),
+      4);
 }
 
 /// The innermost loop's steps follow one another in the stream, and the other loops change its key.

@@ -14,6 +14,8 @@ class Destination {
 
   /// Writes a new file and renames it into place.
   void save(std::span<const Outcome> outcomes, bool more_to_come = false);
+  /// Where the points of outside models are kept. This settles the name of the results file too.
+  Path reserve_journal();
   /// Known once it has been saved.
   const Path& path() const { return path_; }
 

@@ -52,6 +52,7 @@ void write_experiment(hid_t parent, const Outcome& outcome, bool with_set) {
 
 void write_run(hid_t group, const Outcome& outcome) {
   for_each_attribute(outcome, writer_to(group));
+  if (outcome.calls) hdf5::set_attribute(group, "calls", *outcome.calls);
   write_results(group, "outputs", outcome.outputs);
   write_experiment(group, outcome, !outcome.set.empty());
   if (!outcome.rare.fields.empty()) write_group(group, "rare", outcome.rare);
@@ -65,6 +66,9 @@ void write_sweep(hid_t file, std::span<const Outcome> outcomes, bool more_to_com
   if (more_to_come && common.finished()) common.stopped_by = "running";
   common.provenance.overrides.resize(common.provenance.overrides.size() - common.set.size());
   for_each_attribute(common, writer_to(file));
+  u64 calls = 0;
+  for (const Outcome& outcome : outcomes) calls += outcome.calls.value_or(0);
+  if (common.calls) hdf5::set_attribute(file, "calls", calls);
   write_experiment(file, common, false);
   const Handle sweep = hdf5::make_group(file, "sweep");
   for (std::size_t k = 0; k < outcomes.size(); ++k)
@@ -74,6 +78,7 @@ void write_sweep(hid_t file, std::span<const Outcome> outcomes, bool more_to_com
 Outcome read_run(hid_t group, Reading reading) {
   Outcome outcome;
   for_each_attribute(outcome, reader_from(group));
+  if (hdf5::has_attribute(group, "calls")) outcome.calls = attribute<u64>(group, "calls");
   outcome.outputs = read_results(group, "outputs");
   outcome.history = read_results(group, "history");
   if (hdf5::has_member(group, "rare")) outcome.rare.fields = read_group(group, "rare").fields;

@@ -58,6 +58,7 @@ Json outcome_json(const Outcome& outcome, const std::string& file) {
   for (const auto& [name, value] : outcome.set) run["set"][name] = swept_json(value);
   run["title"] = outcome.title;
   run["samples"] = outcome.samples;
+  if (outcome.calls) run["calls"] = *outcome.calls;
   run["stopped_by"] = outcome.stopped_by;
   run["seed"] = outcome.seed;
   run["device"] = outcome.device;

@@ -25,8 +25,9 @@ std::string sampling_text(const Outcome& outcome) {
 }  // namespace
 
 std::string run_text(const Outcome& outcome) {
-  return fmt::format("{}; {} on {}", sampling_text(outcome), duration_text(outcome.run_seconds),
-                     printable(outcome.device));
+  return fmt::format("{}; {}{} on {}", sampling_text(outcome),
+                     outcome.calls ? counted(*outcome.calls, "outside call") + "; " : "",
+                     duration_text(outcome.run_seconds), printable(outcome.device));
 }
 
 std::string swept_text(const Outcome& outcome) {
@@ -72,6 +73,8 @@ std::vector<std::string> caveats(const Outcome& outcome) {
     notes.emplace_back("This is a checkpoint of a run that had not finished.");
   if (outcome.stopped_by == "signal")
     notes.emplace_back("The run was interrupted; --resume continues it.");
+  if (outcome.stopped_by == "failure")
+    notes.emplace_back("An outside model failed; --resume continues the run.");
   if (outcome.stopped_by == "time") notes.emplace_back("The run stopped at its time limit.");
   if (outcome.stopped_by == "error") notes.emplace_back("The run stopped at its error target.");
   if (outcome.samples < outcome.cases) {

@@ -6,6 +6,7 @@
 #include "core/front/function_call.hpp"
 #include "core/front/order.hpp"
 #include "core/front/outputs/catalogue.hpp"
+#include "core/front/outside_call.hpp"
 #include "core/lower/entries.hpp"
 
 namespace tombola {
@@ -47,10 +48,16 @@ std::optional<Term> Model::lookup(const std::string& name) {
 
 std::optional<Term> Model::call(const Formula& call) {
   if (const auto found = functions_.find(call.text); found != functions_.end()) {
+    const Entry* const entry = found->second.entry;
+    const bool is_outside = plan_->experiment.supplies(call.text) || entry->command;
+    if (is_outside && section_ != Section::model)
+      fail(call.position, "{} is an outside model, so only model and outputs can call it",
+           call.text);
+    if (is_outside) return call_outside_model(planning, entry, call);
     if (found->second.section == Section::model && section_ != Section::model)
       fail(call.position, "{} is a function of model, so it cannot be called here; move it to data",
            call.text);
-    return call_function(lowering, *found->second.entry, call);
+    return call_function(lowering, *entry, call);
   }
   const Plugin* const plugin = plan_->registry->find(call.text);
   if (plugin != nullptr && plugin->kind == Plugin::Kind::input && lowering.scope.may_draw)
@@ -129,6 +136,8 @@ void Model::declare_names() {
     }
   }
   for (const auto& function : functions_) entries_.push_back(function.second.entry);
+  for (const std::string& name : experiment.supplied_functions)
+    functions_[name].section = Section::model;
 }
 
 void Model::warn_of_hidden_names() {

@@ -34,8 +34,9 @@ class Model : public Environment {
  private:
   using Section = Variable::Section;
   struct UserFunction {
-    const Entry* entry;
-    Section section;
+    /// Null if only the calling program defines it.
+    const Entry* entry = nullptr;
+    Section section = Section::data;
   };
 
   bool takes_word(const Formula& call, std::size_t place) const;

@@ -7,6 +7,7 @@
 #include "core/front/rare_event.hpp"
 #include "core/front/sampling.hpp"
 #include "core/lower/manuals.hpp"
+#include "core/support/text.hpp"
 
 namespace tombola {
 namespace {
@@ -39,6 +40,11 @@ void plan_all(Plan& plan, DataFiles& files) {
          "the experiment has no inputs; say what is random, as in\n"
          "      inputs:\n        x: uniform(0, 1)");
   }
+  for (const std::string& name : plan.experiment.supplied_functions) {
+    if (std::ranges::count(plan.outside_models, name, &OutsideModel::name) == 0)
+      plan.warn({}, fmt::format("the experiment never calls the function '{}' that it was given",
+                                printable(name)));
+  }
   sampling.prepare_sampler();
   for (Variable& variable : plan.variables) {
     if (variable.term.record && !variable.term.record->outlives_lowering())
@@ -60,7 +66,7 @@ bool is_function(Registry& registry, const std::string& name) {
          std::ranges::count(function_manuals(), name, &FunctionManual::name) > 0;
 }
 
-std::unique_ptr<Plan> make_plan(const Experiment& experiment) {
+std::unique_ptr<Plan> make_plan(const Experiment& experiment, Calls* calls) {
   auto plan = std::make_unique<Plan>(
       Plan{.experiment = experiment, .registry = std::make_shared<Registry>()});
   for (const Named& header : experiment.plugins)
@@ -69,6 +75,7 @@ std::unique_ptr<Plan> make_plan(const Experiment& experiment) {
   for (bool settled = false; !settled;) {
     *plan = Plan{.experiment = std::move(plan->experiment),
                  .registry = plan->registry,
+                 .calls = calls,
                  .graph = Graph(experiment.single_precision)};
     try {
       plan_all(*plan, files);

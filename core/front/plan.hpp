@@ -5,6 +5,7 @@
 #include "core/front/output.hpp"
 #include "core/lower/failures.hpp"
 #include "core/lower/term.hpp"
+#include "core/outside/calls.hpp"
 #include "core/plugin/registry.hpp"
 #include "core/rare/search.hpp"
 #include "core/syntax/experiment.hpp"
@@ -56,6 +57,8 @@ struct RareEvent {
 struct Plan {
   Experiment experiment;
   std::shared_ptr<Registry> registry;
+  /// What runs its outside models. It is null for a plan that is only checked.
+  Calls* calls = nullptr;
   Graph graph;
   TextCodes texts;
 
@@ -88,6 +91,7 @@ struct Plan {
   std::vector<Derived> formulas;
   std::vector<DataFile> data_files;
   std::vector<Failure> failures;
+  std::vector<OutsideModel> outside_models;
   /// Ready to print.
   std::vector<std::string> warnings;
 
@@ -102,6 +106,6 @@ struct Plan {
 /// Whether formulas can call this name.
 bool is_function(Registry& registry, const std::string& name);
 
-std::unique_ptr<Plan> make_plan(const Experiment& experiment);
+std::unique_ptr<Plan> make_plan(const Experiment& experiment, Calls* calls = nullptr);
 
 }  // namespace tombola

@@ -83,7 +83,7 @@ void plan_rare_event(Planning& planning) {
   const Formula& written = plan.experiment.rare.value();
   const Symbolic event{&graph, planning.lowering->numeric_array(written, "rare").node};
   RareEvent& rare = plan.rare.emplace(RareEvent{
-      .event = event.id, .margin = margin_of(event, written), .ratio = graph.given(1, 0, {})});
+      .event = event.id, .margin = margin_of(event, written), .ratio = graph.given(-1, {})});
   const Graph::DoublePrecision in_double(graph);
   rare.log_ratio = graph.map(Fn::log, {rare.ratio});
   const std::vector<NodeId> read = graph.reachable({rare.margin});

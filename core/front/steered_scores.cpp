@@ -19,13 +19,11 @@ class Steerer {
   explicit Steerer(Plan& plan) : graph_(plan.graph), rare_(plan.rare.value()), in_double_(graph_) {}
 
   std::vector<NodeId> proposal() {
-    i64 columns = 1;
-    for (const auto& input : rare_.inputs) columns += input.second;
-    const Symbolic spread = of(graph_.given(columns, 0, {}));
+    const Symbolic spread = of(graph_.given(0, {}));
     std::vector<Symbolic> scores;
     for_each_input([&](Symbolic normal, i64 first) {
-      scores.push_back(bounded(normal.map(Fn::multiply_add, spread,
-                                          of(graph_.given(columns, 1 + first, normal->shape)))));
+      scores.push_back(bounded(
+          normal.map(Fn::multiply_add, spread, of(graph_.given(1 + first, normal->shape)))));
     });
     std::vector<NodeId> nodes{margin_at(scores).id};
     for (const Symbolic z : scores) nodes.push_back(z.id);

@@ -138,6 +138,11 @@ struct Function {
   CallShape shape;
   std::function<std::vector<double>(std::span<const SharedValue>)> evaluate_call;
 
+  /// For a result of an outside model: the model's number in the plan, and the result's first
+  /// column. No kernel computes it; the host puts its values in the table of `given` nodes.
+  int outside_model = -1;
+  i64 outside_column = 0;
+
   bool has(unsigned trait) const { return (traits & trait) == trait; }
 };
 

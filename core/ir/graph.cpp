@@ -50,7 +50,8 @@ void check_size(const Shape& shape, double limit) {
 
 void Graph::inherit(Node& node) const {
   const bool is_parameter = node.op == Op::counter || node.op == Op::state;
-  node.varies = node.is_random() || node.op == Op::estimate;
+  // An outside model is never run just to plan an experiment, even with constant arguments.
+  node.varies = node.is_random() || node.op == Op::estimate || node.calls_outside();
   node.may_move = (node.op == Op::state || node.op == Op::estimate) && has_parameters_;
   node.carried = node.op == Op::state;
   node.regions = is_parameter ? std::vector{node.region} : std::vector<int>();
@@ -146,9 +147,8 @@ NodeId Graph::moves_as(NodeId x, NodeId like) {
   return nodes_[like].may_move ? map(Fn::moves_as, {x, like}) : frozen(x);
 }
 
-NodeId Graph::given(i64 columns, i64 first, Shape shape) {
+NodeId Graph::given(i64 first, Shape shape) {
   Node node = start(Op::given, {}, shape);
-  node.input = static_cast<int>(columns);
   node.slot = static_cast<int>(first);
   return add(std::move(node));
 }
@@ -373,6 +373,11 @@ NodeId Graph::path(NodeId loop, int yield) {
 
 std::vector<NodeId> Graph::reachable(const std::vector<NodeId>& roots) const {
   return walk(roots, false);
+}
+
+bool Graph::calls_outside(const std::vector<NodeId>& roots) const {
+  return std::ranges::any_of(reachable(roots),
+                             [&](NodeId id) { return nodes_[id].calls_outside(); });
 }
 
 std::vector<NodeId> Graph::ancestry(const std::vector<NodeId>& roots) const {

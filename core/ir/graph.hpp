@@ -41,7 +41,7 @@ class Graph {
   NodeId fresh_coordinates(u32 stream, int slot, std::vector<NodeId> counters, Shape shape);
   NodeId arrangement(int input, Arrangement arrangement, Shape shape,
                      std::vector<NodeId> counters = {});
-  NodeId given(i64 columns, i64 first, Shape shape);
+  NodeId given(i64 first, Shape shape);
   NodeId estimate(int reduction, Shape shape);
   /// The streams of fresh coordinates that two numbers share.
   std::set<u32> paired_streams;
@@ -118,6 +118,8 @@ class Graph {
   std::vector<NodeId> reachable(const std::vector<NodeId>& roots) const;
   /// The same, with all that constants were computed from.
   std::vector<NodeId> ancestry(const std::vector<NodeId>& roots) const;
+  /// Whether any of them needs an outside model.
+  bool calls_outside(const std::vector<NodeId>& roots) const;
   /// Keeps a plugin's function for as long as nodes may point to it.
   const Function& own(Function function) { return functions_.emplace_back(std::move(function)); }
   /// The same, unless it has one with that spelling and shape, so that equal calls are one node.

@@ -20,7 +20,7 @@ enum class Op {
   coordinates,
   /// The items that the arrangement of `input` draws or enumerates; with (counters...), anew for each.
   arrangement,
-  /// Items from `slot` on of the sample's row in a table of `input` columns, which the host fills.
+  /// Items from `slot` on of the sample's row in a table that the host fills.
   given,
   /// The value of reduction number `input`, which the host knows once samples have been taken.
   estimate,
@@ -129,6 +129,7 @@ struct Node : Type {
   bool is_random() const {
     return op == Op::coordinates || op == Op::arrangement || op == Op::given || stream != 0;
   }
+  bool calls_outside() const { return op == Op::call && function->outside_model >= 0; }
   /// Whether each item depends only on the same item of each operand.
   bool is_item_wise() const { return op == Op::map || op == Op::assume; }
   bool is(Fn id) const { return op == Op::map && function->id == id; }

@@ -26,6 +26,18 @@ enum class Role {
   pilot,
 };
 
+/// A call of an outside model, which the host makes before a kernel runs.
+struct OutsideCall {
+  int model;
+  /// How many calls, one after another, its arguments wait for.
+  int stage = 0;
+  /// A sample makes it so many times, and each argument has a row for each.
+  i64 times = 1;
+  std::vector<NodeId> arguments;
+  /// Where its rows of results start in the sample's row of `given` numbers.
+  i64 first_column = 0;
+};
+
 struct Program {
   Graph* graph;
   std::vector<Sink> sinks;
@@ -40,6 +52,10 @@ struct Program {
   u32 replicates = 1;
   /// For each input, the first of its dimensions.
   std::vector<i64> first_dimensions;
+
+  std::vector<OutsideCall> outside_calls;
+  /// The width of the table that its `given` nodes read.
+  i64 given_columns = 0;
 
   bool enumerates() const { return points == Points::cases; }
   /// Whether the coordinates are a `RandomCoordinates`, which makes them two at a time.

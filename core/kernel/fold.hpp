@@ -101,9 +101,12 @@ struct Visit {
   bool weightless = false;
 };
 
-/// An item of the sample's row in a table. The table must have rows for whole groups of lanes.
-TOMBOLA_INLINE F64 given_number(const double* table, const Visit& visit, u64 columns, U64 column) {
-  return look_up(table, visit.sample() * U64(columns) + column);
+/// An item of the sample's row in a table, which starts with the bits of its first sample and of its
+/// numbers of rows and columns. A lane whose sample has no row takes no part, and reads the first.
+TOMBOLA_INLINE F64 given_number(const double* table, const Visit& visit, U64 column) {
+  const U64 row = visit.sample() - U64(bits_of(table[0]));
+  const U64 start = select(row < U64(bits_of(table[1])), row, U64(0)) * U64(bits_of(table[2]));
+  return look_up(table + 3, start + column);
 }
 
 template <Order How, u32 Steps> class Walk {

@@ -52,7 +52,8 @@ Term lower_entry(Lowering& lowering, const Entry& entry) {
   }
 }
 
-Term call_function(Lowering& lowering, const Entry& function, const Formula& call) {
+Term within_function(Lowering& lowering, const Entry& function, const Formula& call,
+                     const std::function<Term()>& make) {
   std::vector<std::string> parameters;
   for (const Formula& parameter : function.key.parts)
     parameters.push_back(name_of(parameter) + (parameter.keyword.empty() ? "" : "="));
@@ -74,11 +75,15 @@ Term call_function(Lowering& lowering, const Entry& function, const Formula& cal
         Term fallback = lowering.lower(parameter);
         lowering.scope.bindings[name_of(parameter)] = std::move(fallback);
       }
-      return lower_entry(lowering, function);
+      return make();
     });
   } catch (const Error& error) {
     throw Error(error, call.position, fmt::format("in this call of {}", function.name));
   }
+}
+
+Term call_function(Lowering& lowering, const Entry& function, const Formula& call) {
+  return within_function(lowering, function, call, [&] { return lower_entry(lowering, function); });
 }
 
 std::vector<Term> lower_start(Lowering& lowering, const Compound& block) {

@@ -8,6 +8,9 @@ namespace tombola {
 /// What the entry stands for, in the present scope. A function's parameters must be bound.
 Term lower_entry(Lowering& lowering, const Entry& entry);
 Term call_function(Lowering& lowering, const Entry& function, const Formula& call);
+/// Makes something in the function's scope, where its parameters are the call's arguments.
+Term within_function(Lowering& lowering, const Entry& function, const Formula& call,
+                     const std::function<Term()>& make);
 /// An entry with `repeat`.
 Term lower_repeat(Lowering& lowering, const Entry& entry);
 /// The first values of a loop or an equation. Each may read earlier ones whose names are free.

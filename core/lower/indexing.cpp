@@ -271,8 +271,10 @@ Labels as_labels(const Lowering& lowering, const Term& source, const std::vector
 }
 
 Term Lowering::index(const Formula& formula) {
-  const Term x = lower(formula.parts[0]);
+  Term x = lower(formula.parts[0]);
   const std::size_t count = formula.parts.size() - 1;
+  if (x.record && count > 0 && formula.parts[1].kind != Formula::Kind::text)
+    x = x.record->as_array().value_or(x);
   if (x.record) {
     const Term name = count == 1 ? constant(formula.parts[1], "a field's name") : Term();
     if (!name.is_text() || shape(name).rank != 0) {

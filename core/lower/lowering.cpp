@@ -80,6 +80,7 @@ Term Lowering::dispatch(const Formula& formula) {
 Term Lowering::array(const Formula& formula) {
   Term term = lower(formula);
   if (term.record) {
+    if (std::optional<Term> value = term.record->as_array()) return *std::move(value);
     std::vector<std::string> names = term.record->names();
     names.resize(std::min<std::size_t>(names.size(), 12));
     fail(formula.position, "this is {}; name one of its fields after a dot: {}",

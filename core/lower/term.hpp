@@ -29,6 +29,8 @@ class Record {
   virtual Term field(const std::string& name, const Position& position) = 0;
   virtual std::vector<std::string> names() const = 0;
   virtual std::string described() const = 0;
+  /// What it stands for where an array is needed, if it can be one.
+  virtual std::optional<Term> as_array();
   /// For a table, the length of every field.
   virtual std::optional<i64> row_count() { return std::nullopt; }
   /// Whether its fields may still be read once the plan is made.
@@ -50,6 +52,8 @@ struct Term {
   /// Another node, with the same axes and kind of item.
   Term with(NodeId other) const { return {other, axes, vocabulary}; }
 };
+
+inline std::optional<Term> Record::as_array() { return std::nullopt; }
 
 /// Gives each text a number, which is all that kernels see of it.
 class TextCodes {

@@ -61,6 +61,8 @@ struct Outcome {
   u64 replicates = 1;
   /// The number of cases in an enumeration, or 0 for a sampled run.
   u64 cases = 0;
+  /// The rows that were sent to outside models since the command started, if there are any models.
+  std::optional<u64> calls;
   bool compiled = false;
   double compile_seconds = 0;
   double run_seconds = 0;
@@ -79,7 +81,9 @@ struct Outcome {
 
   /// The samples that the outputs come from. Under `rare`, `samples` counts evaluations instead.
   u64 repetitions() const { return rare.fields.empty() ? samples : rare["repetitions"].count(); }
-  bool finished() const { return stopped_by != "running" && stopped_by != "signal"; }
+  bool finished() const {
+    return stopped_by != "running" && stopped_by != "signal" && stopped_by != "failure";
+  }
 };
 
 }  // namespace tombola

@@ -69,6 +69,8 @@ struct Plugin {
   Formulas results;
   bool random = false;
 
+  /// The shared libraries that its code calls, as the manifest names them.
+  std::vector<std::pair<std::string, Position>> links;
   /// As an #include names it; for a user's plugin, its absolute path.
   std::string header;
   bool built_in = false;

@@ -195,7 +195,8 @@ Plugin read_manifest(const std::shared_ptr<const Source>& source) {
                                 "summary",    "manual",
                                 "parameters", "checks",
                                 "let",        "arguments",
-                                "lanes",      "examples"};
+                                "lanes",      "examples",
+                                "link"};
   if (plugin.kind == Plugin::Kind::sampler) {
     keys.insert(keys.end(), {"points", "scrambled_if", "has", "traits"});
   } else if (plugin.kind == Plugin::Kind::input) {
@@ -209,6 +210,10 @@ Plugin read_manifest(const std::shared_ptr<const Source>& source) {
   plugin.summary = text_at(root, "summary");
   plugin.manual = text_at(root, "manual");
   plugin.examples = list_at(root, "examples");
+  if (const Tree* const links = root.find("link")) {
+    for (const Tree& link : links->list("link"))
+      plugin.links.emplace_back(link.scalar("link"), link.position);
+  }
   plugin.checks = pairs_at(root, "checks");
   plugin.definitions = pairs_at(root, "let");
   plugin.arguments = list_at(root, "arguments");

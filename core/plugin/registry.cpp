@@ -1,5 +1,8 @@
 #include "core/plugin/registry.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
+
 #include <algorithm>
 
 #include "core/backend/cpu/library.hpp"
@@ -22,6 +25,25 @@ Path absolute_path(const Path& path) {
   return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
 }
 
+/// Loads a library from the header's folder, or else from the system's, and returns its path. A kernel
+/// that is linked with it then finds it, whatever name the library gives itself.
+Path load_linked_library(const Path& header, const std::string& name, const Position& position) {
+  const Path beside = header.parent_path() / name;
+  std::error_code unknown;
+  const bool is_beside = name.find('/') != std::string::npos || exists(beside, unknown);
+  void* const handle = dlopen(is_beside ? beside.c_str() : name.c_str(), RTLD_NOW | RTLD_LOCAL);
+  const link_map* loaded = nullptr;
+  if (name.empty() || handle == nullptr ||
+      dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) != 0) {
+    const char* const why =
+        dlerror();  // NOLINT(concurrency-mt-unsafe): glibc's is for each thread.
+    fail(position, "cannot load the shared library '{}'{}: {}", printable(name),
+         is_beside ? "" : ", which is not beside this header",
+         printable(why != nullptr ? why : "it has no name"));
+  }
+  return std::filesystem::absolute(loaded->l_name);
+}
+
 }  // namespace
 
 const Plugin& Registry::load(const Path& header, const Position& position) {
@@ -33,6 +55,8 @@ const Plugin& Registry::load(const Path& header, const Position& position) {
     fail(position, "{} and {} both define '{}'", earlier->second.source->name, source->name,
          plugin.name);
   }
+  for (const auto& [name, written] : plugin.links)
+    libraries_.push_back(load_linked_library(plugin.header, name, written));
   user_sources_.push_back(source);
   read_includes(source);
   const std::string name = plugin.name;
@@ -101,6 +125,7 @@ void Registry::include(const std::string& header, Unit& unit) const {
          name + "::"});
   }
   unit.plugin_sources = user_sources_;
+  unit.libraries = libraries_;
 }
 
 void* Registry::compile_host_part(const Plugin& plugin, const std::string& definition) {

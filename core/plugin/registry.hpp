@@ -21,6 +21,8 @@ class Registry {
   std::vector<std::string> names(Plugin::Kind kind);
   /// The user's headers, and those that they include by a quoted path.
   const std::vector<std::shared_ptr<const Source>>& user_sources() const { return user_sources_; }
+  /// The paths of the shared libraries that the user's plugins link with.
+  const std::vector<std::string>& libraries() const { return libraries_; }
 
   /// Has the unit include the user's plugin that has this header.
   void include(const std::string& header, Unit& unit) const;
@@ -38,6 +40,7 @@ class Registry {
 
   std::map<std::string, Plugin> plugins_;
   std::vector<std::shared_ptr<const Source>> user_sources_;
+  std::vector<std::string> libraries_;
   std::map<std::string, void*> host_parts_;
 };
 

@@ -42,7 +42,7 @@ class Search {
     }
   }
 
-  Steering steering(const SteeredInputs& inputs) const {
+  Steering steering(const SteeredInputs& inputs, bool may_anneal) const {
     Steering chosen{.dimensions = explorer_.dimensions, .evaluations = explorer_.evaluations()};
     const WeightedCloud& event = best_sample();
     chosen.probability = event.probability();
@@ -54,7 +54,7 @@ class Search {
     const bool was_misled =
         chosen.probability >
         descent_.probability * std::exp(3 * descent_.log_error + 3 * chosen.log_error);
-    if (descent_.probability > 0 && descent_.levels.size() > 1 && !was_misled)
+    if (may_anneal && descent_.probability > 0 && descent_.levels.size() > 1 && !was_misled)
       chosen.annealing =
           plan_annealing(descent_.levels, (samples_ - chosen.evaluations) / fewest_chains);
     const auto steps = static_cast<double>(chosen.annealing.tilts.size());
@@ -169,10 +169,11 @@ u64 search_batch(u64 dimensions, u64 samples) {
                          2048);
 }
 
-Steering search(const Explorer::Evaluate& evaluate, const SteeredInputs& inputs, u64 samples) {
+Steering search(const Explorer::Evaluate& evaluate, const SteeredInputs& inputs, u64 samples,
+                bool may_anneal) {
   u64 dimensions = 0;
   for (const auto& input : inputs) dimensions += input.second;
-  return Search(evaluate, dimensions, samples).steering(inputs);
+  return Search(evaluate, dimensions, samples).steering(inputs, may_anneal);
 }
 
 }  // namespace tombola

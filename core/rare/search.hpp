@@ -15,7 +15,9 @@ using SteeredInputs = std::vector<std::pair<std::string, i64>>;
 /// The most points that the search evaluates at once.
 u64 search_batch(u64 dimensions, u64 samples);
 
-/// It takes at most half of the run's `samples`.
-Steering search(const Explorer::Evaluate& evaluate, const SteeredInputs& inputs, u64 samples);
+/// It takes at most half of the run's `samples`. Annealing evaluates the margin in a loop, which not
+/// every model allows.
+Steering search(const Explorer::Evaluate& evaluate, const SteeredInputs& inputs, u64 samples,
+                bool may_anneal);
 
 }  // namespace tombola

@@ -5,6 +5,7 @@
 
 #include "core/ir/rewrite.hpp"
 #include "core/passes/pipeline.hpp"
+#include "core/run/outside_calls.hpp"
 
 namespace tombola {
 namespace {
@@ -36,6 +37,7 @@ Program main_program(Plan& plan, bool is_for_gpu) {
     const double least = share - static_cast<double>(std::log(plan.cases * 0x1p60L));
     program.least_log_weight = plan.graph.data({{}, {std::max(least, -707.0)}});
   }
+  take_out_outside_calls(plan, program);
   return program;
 }
 
@@ -47,6 +49,7 @@ Program recording_program(Plan& plan, const std::vector<NodeId>& nodes, Role rol
     program.sinks.push_back(
         {record_accumulator(shape.size(), rows), shape, plan.graph.boolean(true), {id}});
   }
+  take_out_outside_calls(plan, program);
   return program;
 }
 

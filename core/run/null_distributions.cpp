@@ -61,7 +61,10 @@ Result histograms_of(const PlannedOutput& test, const Value& drawn,
 NullSampler::NullSampler(Plan& plan) : plan_(&plan) {
   std::vector<NodeId> nodes;
   u64 items = 0;
-  for (const PlannedOutput& output : plan.outputs) {
+  for (PlannedOutput& output : plan.outputs) {
+    // No call of an outside model is spent on a plot.
+    if (output.null_statistics >= 0 && plan.graph.calls_outside({output.null_statistics}))
+      output.null_statistics = -1;
     if (output.null_statistics >= 0) nodes.push_back(output.null_statistics);
     items += output.null_observed.size();
   }

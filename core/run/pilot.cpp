@@ -87,19 +87,26 @@ Pilot::Pilot(Plan& plan) : plan_(&plan) {
     if (plan.graph[output.sink.condition].varies) nodes.insert(pilot_condition(plan.graph, output));
   }
   nodes_.assign(nodes.begin(), nodes.end());
-  if (!nodes_.empty()) recorder_.emplace(plan, nodes_, Role::pilot, most_rows);
+  calls_outside_ = plan.graph.calls_outside(nodes_);
+  // The first cases of an enumeration are no sample of it, and any others will be visited too.
+  const Role role = calls_outside_ && !plan.enumerates() ? Role::replay : Role::pilot;
+  if (!nodes_.empty()) recorder_.emplace(plan, nodes_, role, most_rows);
 }
 
 void Pilot::calibrate() {
   std::vector<Seen> seen(plan_->outputs.size());
   const double cost = recorder_ ? recorder_->kernel().cost : 1;
-  const auto rows = static_cast<u64>(
-      std::clamp<double>(batch_budget / cost, plan_->rare ? fewest_steered_rows : 8, most_rows));
+  const u64 batches = calls_outside_ ? 1 : most_batches;
+  const u64 seed = calls_outside_ ? plan_->experiment.seed : 0;
+  const u64 rows =
+      calls_outside_ ? outside_pilot_rows(plan_->samples)
+                     : static_cast<u64>(std::clamp<double>(
+                           batch_budget / cost, plan_->rare ? fewest_steered_rows : 8, most_rows));
   bool wanted = recorder_.has_value();
   for (u64 batch = 0;
-       wanted && batch < most_batches && static_cast<double>(batch * rows) * cost < total_budget;
+       wanted && batch < batches && static_cast<double>(batch * rows) * cost < total_budget;
        ++batch) {
-    const Recording values = recorder_->record(0, batch * rows, rows);
+    const Recording values = recorder_->record(seed, batch * rows, rows);
     wanted = false;
     for (std::size_t k = 0; k < seen.size(); ++k) {
       const PlannedOutput& output = plan_->outputs[k];

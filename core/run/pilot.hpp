@@ -1,10 +1,14 @@
 // A small sample, the same for every seed and length of run, from which estimators learn where their
-// values lie: the centres of moments, the bins of quantiles, and a histogram's range.
+// values lie: the centres of moments, the bins of quantiles, and a histogram's range. An outside model is
+// too costly for that, so its pilot is the run's own first samples.
 #pragma once
 
 #include "core/run/recorder.hpp"
 
 namespace tombola {
+
+/// How many samples the pilot of an outside model takes, in a run of so many.
+inline u64 outside_pilot_rows(u64 samples) { return std::min<u64>(samples, 64); }
 
 class Pilot {
  public:
@@ -18,6 +22,7 @@ class Pilot {
  private:
   Plan* plan_;
   std::vector<NodeId> nodes_;
+  bool calls_outside_ = false;
   std::optional<Recorder> recorder_;
 };
 

@@ -24,6 +24,12 @@ std::string canonical(const Formula& formula) {
 
 std::string canonical(const Entry& entry) {
   std::string text = entry.is_function() || entry.is_item() ? canonical(entry.key) : "";
+  if (entry.command) {
+    for (const std::string& word : entry.command->words) text += hash_of(word);
+    for (const auto& [name, length] : entry.command->results)
+      text += fmt::format(";{}{}", hash_of(name), length);
+    return text;
+  }
   if (!entry.block) return text + canonical(entry.formula);
   for (const auto* const lines : {&entry.block->start, &entry.block->lines}) {
     for (const Entry& line : *lines) text += line.name + ":" + canonical(line);
@@ -46,6 +52,8 @@ Pairs parts_of(const Plan& plan) {
               {"precision", experiment.single_precision ? "single" : "double"},
               {"correlations", correlations}};
   if (experiment.rare) parts.emplace_back("rare", canonical(*experiment.rare));
+  for (const std::string& name : experiment.supplied_functions)
+    parts.emplace_back(fmt::format("the supplied function '{}'", name), "");
   if (plan.sampler_plugin->has_trait("fixed_length")) {
     parts.emplace_back("samples (on which the points of " + plan.sampler_plugin->name + " depend)",
                        std::to_string(plan.samples));
@@ -88,6 +96,12 @@ std::vector<std::string> changes(const Pairs& earlier, const Pairs& now, std::st
   return {names.begin(), names.end()};
 }
 
+std::string what_differs(const std::vector<std::string>& changed) {
+  return joined(changed) + (changed.size() == 1 ? " differs" : " differ");
+}
+
+constexpr std::string_view resume_advice = "use --force to start again, or another -o";
+
 }  // namespace
 
 Outcome describe(const Simulation& simulation) {
@@ -122,6 +136,9 @@ Outcome describe(const Simulation& simulation) {
     if (file.rows > 0)
       outcome.provenance.tables.push_back({file.name, file.rows + file.dropped, file.dropped});
   }
+  for (const Path library : plan.registry->libraries())
+    outcome.provenance.data_files.emplace_back(library.filename(),
+                                               hash_of(read_file(library, SIZE_MAX / 2)));
   for (const PlannedOutput& output : plan.outputs)
     outcome.state.reducers.push_back(archived(*output.estimator));
   for (const Derived& formula : plan.formulas) outcome.state.reducers.push_back(archived(formula));
@@ -139,7 +156,7 @@ std::string difference(const Outcome& earlier, const Outcome& now) {
   std::ranges::move(
       changes(earlier.provenance.included, now.provenance.included, "the included file "),
       std::back_inserter(changed));
-  if (!changed.empty()) return joined(changed) + (changed.size() == 1 ? " differs" : " differ");
+  if (!changed.empty()) return what_differs(changed);
   const auto kind = [](const Outcome& outcome) { return outcome.device.substr(0, 3); };
   if (kind(earlier) != kind(now)) {
     return fmt::format("the kind of device differs ({} and {}), and they round differently",
@@ -153,20 +170,24 @@ std::string difference(const Outcome& earlier, const Outcome& now) {
   return "the kernel differs: entries were reordered, or tombola was built otherwise";
 }
 
+void check_same_parts(const Outcome& earlier, const Plan& plan) {
+  const std::vector<std::string> changed = changes(earlier.provenance.parts, parts_of(plan), "");
+  if (!changed.empty()) fail({}, "cannot resume: {}; {}", what_differs(changed), resume_advice);
+}
+
 void check_resumable(const Outcome& earlier, const Outcome& now) {
-  constexpr std::string_view advice = "use --force to start again, or another -o";
   if (const std::string why = difference(earlier, now); !why.empty())
-    fail({}, "cannot resume: {}; {}", why, advice);
+    fail({}, "cannot resume: {}; {}", why, resume_advice);
   const State& was = earlier.state;
   const State& is = now.state;
   if (was.shard != is.shard || was.shards != is.shards ||
       (is.shards > 1 && was.planned_samples != is.planned_samples)) {
     fail({}, "cannot resume: the file holds shard {}/{} of {} samples; {}", was.shard, was.shards,
-         with_commas(was.planned_samples), advice);
+         with_commas(was.planned_samples), resume_advice);
   }
   if (earlier.repetitions() > is.planned_samples) {
     fail({}, "cannot resume: the file already holds {} samples, more than the {} asked for; {}",
-         with_commas(earlier.repetitions()), with_commas(is.planned_samples), advice);
+         with_commas(earlier.repetitions()), with_commas(is.planned_samples), resume_advice);
   }
 }
 

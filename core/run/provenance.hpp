@@ -13,5 +13,7 @@ Outcome describe(const Simulation& simulation);
 std::string difference(const Outcome& earlier, const Outcome& now);
 /// Fails, saying why, unless `now` can go on from `earlier`.
 void check_resumable(const Outcome& earlier, const Outcome& now);
+/// The first of those checks, which needs no samples: that the keys and formulas are the same.
+void check_same_parts(const Outcome& earlier, const Plan& plan);
 
 }  // namespace tombola

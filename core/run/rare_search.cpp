@@ -35,10 +35,12 @@ Effort steer(Plan& plan, const Device& device, const Outcome* earlier) {
                       search_batch(dimensions, plan.samples) / 4);
     effort = recorder.compile(device);
     u64 calls = 0;
-    const auto evaluate = [&](Value rows) {
-      return cloud_of(recorder.record(step_key(plan.experiment.seed, ++calls), std::move(rows)));
+    const auto evaluate = [&](const Value& rows) {
+      return cloud_of(
+          recorder.record(step_key(plan.experiment.seed, ++calls), 0, rows.shape.rows, rows));
     };
-    steering = search(evaluate, plan.rare->inputs, plan.samples);
+    steering = search(evaluate, plan.rare->inputs, plan.samples,
+                      !plan.graph.calls_outside({plan.rare->margin}));
   }
   apply_steering(plan, std::move(*steering));
   return effort;

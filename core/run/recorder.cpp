@@ -5,33 +5,32 @@
 namespace tombola {
 
 Recorder::Recorder(Plan& plan, const std::vector<NodeId>& nodes, Role role, u64 rows)
-    : enumerates_(plan.enumerates() && role != Role::pilot) {
+    : plan_(&plan), enumerates_(plan.enumerates() && role != Role::pilot) {
   constexpr u64 most_words = 1 << 22;
   u64 total = 1;
   for (const NodeId id : nodes) total += widths_.emplace_back(plan.graph[id].shape.size());
   rows_ = std::clamp<u64>(most_words / total, 1, rows);
-  kernel_ = make_kernel(plan, recording_program(plan, nodes, role, rows_));
+  const Program program = recording_program(plan, nodes, role, rows_);
+  feed_ = std::make_unique<Feed>(plan, program);
+  kernel_ = make_kernel(plan, program);
 }
 
 Effort Recorder::compile(const Device& device) {
   engine_ = make_engine(device, kernel_);
-  return engine_->effort;
+  return feed_->compile(device) += engine_->effort;
 }
 
-Recording Recorder::record(u64 seed, u64 first, u64 count) {
+Recording Recorder::record(u64 seed, u64 first, u64 count, const Value& given) {
+  feed_->fill(kernel_, seed, first, count, given, [&](u64 done) {
+    if (plan_->calls->show_progress) plan_->calls->show_progress(recorded_ + done);
+  });
+  recorded_ += count;
   Recording recording;
   for (const i64 width : widths_)
     recording.push_back({Shape::matrix(static_cast<i64>(count), width), {}});
   for (u64 done = 0; done < count; done += rows_)
     record_batch(seed, first + done, std::min(rows_, count - done), recording);
   return recording;
-}
-
-Recording Recorder::record(u64 seed, Value table) {
-  // The lanes beyond the last sample read rows too.
-  table.items.resize((table.shape.rows + engine_->block_points) * table.shape.columns);
-  kernel_.arguments.fill(kernel_.given_table, std::move(table.items));
-  return record(seed, 0, table.shape.rows);
 }
 
 void Recorder::record_batch(u64 seed, u64 first, u64 count, Recording& recording) {

@@ -3,6 +3,7 @@
 
 #include "core/backend/engine.hpp"
 #include "core/run/compile.hpp"
+#include "core/run/feed.hpp"
 
 namespace tombola {
 
@@ -13,17 +14,19 @@ class Recorder {
 
   /// This does not touch the plan, so it may run beside other work.
   Effort compile(const Device& device);
-  Recording record(u64 seed, u64 first, u64 count);
-  /// The same for samples from 0 on, with a row of `table` for each one's `given` nodes.
-  Recording record(u64 seed, Value table);
+  /// `given` has a row for each sample, if the nodes read any that are `given`.
+  Recording record(u64 seed, u64 first, u64 count, const Value& given = {});
   const Kernel& kernel() const { return kernel_; }
 
  private:
   void record_batch(u64 seed, u64 first, u64 count, Recording& recording);
 
+  const Plan* plan_;
   bool enumerates_;
   std::vector<i64> widths_;
   u64 rows_;
+  u64 recorded_ = 0;
+  std::unique_ptr<Feed> feed_;
   Kernel kernel_;
   std::unique_ptr<Engine> engine_;
 };

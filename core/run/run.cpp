@@ -27,7 +27,8 @@ class Run {
         plan_(&simulation.plan()),
         options_(&options),
         outcome_(describe(simulation)),
-        per_block_(simulation.engine().block_points * plan_->replicates) {
+        per_block_(simulation.engine().block_points * plan_->replicates),
+        calls_outside_(simulation.feed().calls_outside()) {
     const u64 blocks = (plan_->samples - 1) / per_block_ + 1;
     State& state = outcome_.state;
     state.shard = options.shard;
@@ -58,6 +59,12 @@ class Run {
     std::array agreed{static_cast<double>(round_)};
     options.ranks.agree_on_greatest(agreed);
     least_round_ = round_ = std::lround(agreed[0]);
+    if (!calls_outside_) return;
+    // From its first round on, the file belongs to this run, as the journal beside it does.
+    last_checkpoint_ = -HUGE_VAL;
+    least_round_ = round_ =
+        std::bit_ceil((simulation.feed().fewest_samples() - 1) / per_block_ + 1);
+    most_round_ = std::bit_floor(std::max<u64>(simulation.feed().most_samples() / per_block_, 1));
   }
 
   Outcome finish() {
@@ -66,6 +73,10 @@ class Run {
     while (reason.empty() && next_ < end_) reason = round();
     if (reason.empty()) reason = "samples";
     fill_outcome(reason);
+    if (failure_) {
+      if (options_->checkpoint) options_->checkpoint(outcome_);
+      std::rethrow_exception(failure_);
+    }
     if (target_) target_->warn_of_binning(outcome_.outputs);
     if (target_ && reason != "error" && reason != "signal" && options_->ranks.leads()) {
       if (const std::optional<std::string> name = target_->unmet(outcome_.outputs)) {
@@ -130,6 +141,30 @@ class Run {
     return seen[0] > 0;
   }
 
+  /// Runs the outside models for some blocks, and returns for how many. After a failure or a signal
+  /// that is fewer: some of those whose results had all come in.
+  u64 call_outside(u64 first, u64 count) {
+    if (!calls_outside_) return count;
+    const auto show = [&](u64 taken) {
+      if (options_->show_progress) options_->show_progress(progress(taken));
+    };
+    for (; count > 0; count /= 2) {
+      try {
+        simulation_->call_outside(
+            {first * per_block_, std::min(count * per_block_, plan_->samples - first * per_block_)},
+            [&](u64 done) { show((first - resumed_at_) * per_block_ + done); });
+        break;
+      } catch (const Interrupted&) {
+        if (!options_->interrupted && !failure_) failure_ = std::current_exception();
+      } catch (const Error&) {
+        failure_ = std::current_exception();
+      }
+    }
+    return count;
+  }
+
+  std::string unfinished_reason() const { return failure_ ? "failure" : "signal"; }
+
   /// Takes this rank's share. If any rank had to give its blocks up, all go back to the last snapshot.
   bool run_blocks(u64 first, u64 count) {
     Engine& engine = simulation_->engine();
@@ -149,20 +184,21 @@ class Run {
 
   bool take_blocks(u64 count) {
     const Ranks& ranks = options_->ranks;
-    const u64 first = part_of(count, ranks.rank(), ranks.size());
-    if (!run_blocks(next_ + first, part_of(count, ranks.rank() + 1, ranks.size()) - first))
+    const u64 ready = call_outside(next_, count);
+    const u64 first = part_of(ready, ranks.rank(), ranks.size());
+    if (!run_blocks(next_ + first, part_of(ready, ranks.rank() + 1, ranks.size()) - first))
       return false;
-    next_ += count;
-    return true;
+    next_ += ready;
+    return ready == count;
   }
 
   /// Returns the reason to stop, if there is one.
   std::string round() {
-    u64 count = std::min(round_, end_ - next_);
+    u64 count = std::min({round_, most_round_, end_ - next_});
     if (target_) count = std::min(count, target_->next_check(next_) - next_);
     // Rounds end on powers of two, where the history is kept. At first they leave threads idle for
     // that, if all such rounds together take only a moment.
-    const bool is_brief = simulation_->cost() < 1e5 && !plan_->enumerates() &&
+    const bool is_brief = simulation_->cost() < 1e5 && !plan_->enumerates() && !calls_outside_ &&
                           !simulation_->can_halt() &&
                           last_round_seconds_ * std::bit_width(least_round_ / (next_ + 1)) < 0.005;
     if (next_ >= least_round_ || is_brief) {
@@ -171,7 +207,7 @@ class Run {
       count = std::min(count, least_round_ - next_);
     }
     const Stopwatch timing;
-    if (!take_blocks(count)) return "signal";
+    if (!take_blocks(count)) return unfinished_reason();
 
     const bool leads = options_->ranks.leads();
     const double now = clock_.seconds();
@@ -195,7 +231,9 @@ class Run {
     const auto [took, elapsed, interrupted, checkpoint_due, look_due, keep_due] = facts;
 
     last_round_seconds_ = took;
-    const double seconds = std::clamp(time_limit_ - elapsed, 0.0, round_seconds);
+    // An outside model's workers wait for each other at the end of a round, so its rounds are long.
+    const double seconds =
+        std::clamp(time_limit_ - elapsed, 0.0, calls_outside_ ? HUGE_VAL : round_seconds);
     const double fitting = static_cast<double>(count) * seconds / std::max(took, 1e-6);
     round_ = std::max(
         least_round_,
@@ -210,27 +248,34 @@ class Run {
       snapshot();
       last_kept_ = elapsed;
     }
-    if (checkpoint_due > 0) {
+    // Making the results replays the samples that they show, and those points are never forgotten.
+    const bool forgets = calls_outside_ && plan_->calls->is_full();
+    if (checkpoint_due > 0 || forgets) {
       fill_outcome("running");
-      if (leads) options_->checkpoint(outcome_);
+      if (leads && options_->checkpoint) options_->checkpoint(outcome_);
+      if (forgets) plan_->calls->forget();
       last_checkpoint_ = clock_.seconds();
     }
-    if (leads && options_->show_progress) options_->show_progress(progress());
+    if (leads && options_->show_progress)
+      options_->show_progress(progress((next_ - resumed_at_) * per_block_));
     return "";
   }
 
-  Progress progress() const {
-    const double now = clock_.seconds();
-    Progress progress{.samples = samples_done().count, .results = &latest_};
-    double left = time_limit_ - now;
-    if (plan_->samples != UINT64_MAX)
-      left = std::min(
-          left, now * static_cast<double>(end_ - next_) / static_cast<double>(next_ - resumed_at_));
+  /// When so many samples have been taken since the run began or was resumed.
+  Progress progress(u64 taken) const {
+    // An outside model's first samples were computed for the pilot.
+    const double now = clock_.seconds() + (calls_outside_ ? simulation_->pilot_seconds() : 0);
+    const u64 first = outcome_.state.first_block * per_block_;
+    const u64 done = resumed_at_ * per_block_ - first + taken;
+    const u64 all = (has_partial_block_ ? plan_->samples : end_ * per_block_) - first;
+    Progress progress{.samples = done, .results = &latest_};
+    double left = time_limit_ - clock_.seconds();
+    if (plan_->samples != UINT64_MAX && taken > 0)
+      left = std::min(left, now * static_cast<double>(all - done) / static_cast<double>(taken));
     if (std::isinf(left)) return progress;
-    const auto done = static_cast<double>(next_ - outcome_.state.first_block);
-    progress.seconds_left = left;
+    progress.seconds_left = left = std::max(left, 0.0);
     progress.share =
-        std::max(now / (now + left), done / static_cast<double>(end_ - outcome_.state.first_block));
+        std::max(now / (now + left), static_cast<double>(done) / static_cast<double>(all));
     return progress;
   }
 
@@ -242,7 +287,8 @@ class Run {
     state.words = std::make_shared<PackedWords>(words->all());
     SampleRange samples = samples_done();
     if (reason == "samples" && has_partial_block_) {
-      if (!run_blocks(next_, options_->ranks.leads() ? 1 : 0)) return fill_outcome("signal");
+      if (call_outside(next_, 1) == 0 || !run_blocks(next_, options_->ranks.leads() ? 1 : 0))
+        return fill_outcome(unfinished_reason());
       words.reset();
       words = snapshot();
       samples.count = plan_->samples - samples.first;
@@ -271,6 +317,9 @@ class Run {
   std::shared_ptr<Words> engine_words_;
   /// The samples in one block of every replicate.
   u64 per_block_;
+  bool calls_outside_;
+  /// Of an outside model. It is thrown once the samples before it have been saved.
+  std::exception_ptr failure_;
   /// Whole blocks: the next to take, and the end of this shard's.
   u64 next_ = 0;
   u64 end_ = 0;
@@ -283,6 +332,7 @@ class Run {
   bool halted_ = false;
   u64 round_ = 1;
   u64 least_round_ = 1;
+  u64 most_round_ = UINT64_MAX;
 
   std::optional<ErrorTarget> target_;
   double time_limit_ = 0;

@@ -3,6 +3,7 @@
 #include <future>
 
 #include "core/run/pilot.hpp"
+#include "core/run/provenance.hpp"
 #include "core/run/rare_search.hpp"
 #include "core/support/embedded.hpp"
 #include "core/support/hash.hpp"
@@ -17,9 +18,12 @@ Simulation::Simulation(Plan& plan, const Device& device, bool with_plots,
   const Effort search_effort = steer(plan, device, earlier);
   pilot_seconds_ = std::max(searching.seconds() - search_effort.seconds, 0.0);
 
+  if (earlier != nullptr) check_same_parts(*earlier, plan);
+
   const Stopwatch compiling;
-  kernel_ = kernel && !plan.rare ? std::move(*kernel)
-                                 : make_kernel(plan, main_program(plan, device.gpu.has_value()));
+  const Program program = main_program(plan, device.gpu.has_value());
+  feed_ = std::make_unique<Feed>(plan, program);
+  kernel_ = kernel && !plan.rare ? std::move(*kernel) : make_kernel(plan, program);
   Pilot pilot(plan);
   if (with_plots) nulls_.emplace(plan);
   std::future<Effort> pilot_effort = std::async(std::launch::async, [&] {
@@ -30,6 +34,7 @@ Simulation::Simulation(Plan& plan, const Device& device, bool with_plots,
   engine_ = make_engine(device, kernel_);
   effort_.compiled = pilot_effort.get().compiled || engine_->effort.compiled;
   effort_.compiled = nulls_effort.get().compiled || effort_.compiled || search_effort.compiled;
+  effort_.compiled = feed_->compile(device).compiled || effort_.compiled;
   effort_.seconds = compiling.seconds() + search_effort.seconds;
 
   const Stopwatch piloting;
@@ -38,6 +43,11 @@ Simulation::Simulation(Plan& plan, const Device& device, bool with_plots,
     kernel_.arguments.fill(kernel_.settings_tables[k], plan.outputs[k].estimator->settings);
   engine_->start(plan.experiment.seed);
   pilot_seconds_ += piloting.seconds();
+}
+
+void Simulation::call_outside(SampleRange samples, const std::function<void(u64)>& progress) {
+  feed_->fill(kernel_, plan_->experiment.seed, samples.first, samples.count, {}, progress);
+  engine_->take_arguments();
 }
 
 Effort Simulation::effort() const {

@@ -24,6 +24,10 @@ class Simulation {
   /// Of one sample, roughly, in additions.
   double cost() const { return kernel_.cost; }
   Engine& engine() { return *engine_; }
+  const Feed& feed() const { return *feed_; }
+  /// Runs the outside models for the samples that the engine is to take next. `progress` is told how
+  /// many of them are done.
+  void call_outside(SampleRange samples, const std::function<void(u64)>& progress);
   Replayer& replayer() { return replayer_; }
   std::vector<Result> null_distributions(const std::vector<Result>& outputs) const {
     return nulls_ ? nulls_->distributions(outputs) : std::vector<Result>();
@@ -43,6 +47,7 @@ class Simulation {
  private:
   Plan* plan_;
   Device device_;
+  std::unique_ptr<Feed> feed_;
   Kernel kernel_;
   std::unique_ptr<Engine> engine_;
   Replayer replayer_;

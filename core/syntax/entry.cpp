@@ -89,7 +89,8 @@ std::optional<Compound> block_of(const Entry& entry, const Tree& tree, Place pla
   if (place == Place::body && entry.name == "return")
     return Compound{.kind = Compound::Kind::parts, .lines = lines_of(tree, "return", Place::parts)};
   if (entry.is_function())
-    fail(tree.position, "the function '{}' needs a last line that starts with return:", entry.name);
+    fail(tree.position,
+         "the function '{}' needs a last line that starts with return:, or a command:", entry.name);
   return std::nullopt;
 }
 
@@ -97,6 +98,13 @@ Entry line_of(const Tree& key, const Tree& value, Place place) {
   Entry entry{.key = key_of(key, place)};
   entry.name = (entry.is_item() ? entry.key.parts[0] : entry.key).text;
   entry.position = key.position;
+  if (place == Place::top && value.find("command") != nullptr && value.find("return") == nullptr) {
+    if (!entry.is_function())
+      fail(key.position, "a command is a function, so name its parameters, as in {}(x, y)",
+           entry.name);
+    entry.command = std::make_shared<const Command>(command_of(value));
+    return entry;
+  }
   std::optional<Compound> block =
       value.kind == Tree::Kind::mapping ? block_of(entry, value, place) : std::nullopt;
   if (block) entry.block = std::make_shared<const Compound>(*std::move(block));

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "core/syntax/command.hpp"
 #include "core/syntax/syntax.hpp"
 #include "core/syntax/tree.hpp"
 
@@ -18,9 +19,10 @@ struct Compound;
 struct Entry : Named {
   /// The key as it was written: the name, a function's `name(parameters)`, or `name[index]`.
   Formula key;
-  /// What it stands for, unless there is a block.
+  /// What it stands for, unless there is a block or a command.
   Formula formula;
   std::shared_ptr<const Compound> block;
+  std::shared_ptr<const Command> command;
 
   bool is_function() const { return key.kind == Formula::Kind::call; }
   bool is_item() const { return key.kind == Formula::Kind::index; }

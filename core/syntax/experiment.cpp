@@ -62,26 +62,14 @@ std::vector<Entry> entries_of(const Tree& root, const std::string& section) {
     }
     if (section == "data" || section == "model") {
       entries.push_back(entry_of(key, tree->items[i]));
+      if (section == "data" && entries.back().command)
+        fail(key.position, "a function with a command belongs in model");
       continue;
     }
     check_name(key.text, key.position, section != "outputs");
     entries.push_back({{key.text, key.position}, {}, formula_of(tree->items[i], key.text)});
   }
   return entries;
-}
-
-std::uint64_t whole_key(const Tree& tree, std::string_view key, std::uint64_t least,
-                        std::uint64_t most = UINT64_MAX) {
-  const std::string& text = tree.scalar(key);
-  if (text.find(',') != std::string::npos) {
-    fail(tree.position, "{} cannot hold commas; write 1_000_000 or 1e6", key);
-  }
-  const std::optional<std::uint64_t> value = exact_whole(parse_formula(text, tree.position));
-  if (!value || *value < least || *value > most) {
-    fail(tree.position, "{} must be a whole number from {} to {}, not {}", key, least,
-         most == UINT64_MAX ? "2^64 - 1" : with_commas(most), printable(text));
-  }
-  return *value;
 }
 
 /// Whether the key holds the second of its two words.
@@ -177,6 +165,12 @@ Tree* find_entry(Tree& root, const std::string& name) {
     Tree* const entries = root.find(section);
     if (Tree* const found = entries != nullptr ? entries->find(name) : nullptr) return found;
   }
+  // The settings of an outside model are reached by its name alone, as in beam.workers.
+  Tree* const model = root.find("model");
+  for (std::size_t k = 0; model != nullptr && k < model->keys.size(); ++k) {
+    if (model->keys[k].text.starts_with(called(name)) && model->items[k].find("command") != nullptr)
+      return &model->items[k];
+  }
   return nullptr;
 }
 
@@ -209,9 +203,11 @@ void apply_override(Tree& root, const std::string& text) {
   Tree& place = place_of(root, name, {source, 0});
   if (&place == root.find("include"))
     fail({source, 0}, "--set cannot change include; set the entries that it brings instead");
+  const bool is_word_list = name.ends_with(".command") && place.kind == Tree::Kind::list;
   constexpr std::array structured{"stop", "stop.outputs", "plugins", "correlations",
                                   "data", "inputs",       "model",   "outputs"};
-  if (std::ranges::count(structured, name) > 0 || (value.starts_with('{') && name != "title")) {
+  if (std::ranges::count(structured, name) > 0 || is_word_list ||
+      (value.starts_with('{') && name != "title")) {
     place = read_yaml(source, equals + 1);
   } else {
     place = {
@@ -234,6 +230,20 @@ void check_names_differ(const Experiment& experiment) {
 }  // namespace
 
 std::span<const ExperimentKey> experiment_keys() { return keys; }
+
+std::uint64_t whole_key(const Tree& tree, std::string_view key, std::uint64_t least,
+                        std::uint64_t most) {
+  const std::string& text = tree.scalar(key);
+  if (text.find(',') != std::string::npos) {
+    fail(tree.position, "{} cannot hold commas; write 1_000_000 or 1e6", key);
+  }
+  const std::optional<std::uint64_t> value = exact_whole(parse_formula(text, tree.position));
+  if (!value || *value < least || *value > most) {
+    fail(tree.position, "{} must be a whole number from {} to {}, not {}", key, least,
+         most == UINT64_MAX ? "2^64 - 1" : with_commas(most), printable(text));
+  }
+  return *value;
+}
 
 double read_duration(std::string_view text, std::string_view what, const Position& position) {
   const std::size_t split = text.find_last_of("0123456789.") + 1;

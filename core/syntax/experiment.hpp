@@ -55,7 +55,16 @@ struct Experiment {
   std::vector<Entry> outputs;
   /// Whether it is a point of a sweep, whose results are compared with another's.
   bool is_swept = false;
+  /// The functions that the calling program computes, in place of any entries of those names.
+  std::vector<std::string> supplied_functions;
 
+  bool supplies(const std::string& function) const {
+    return std::ranges::count(supplied_functions, function) > 0;
+  }
+  bool has_outside_model() const {
+    return !supplied_functions.empty() ||
+           std::ranges::any_of(model, [](const Entry& entry) { return entry.command != nullptr; });
+  }
   /// A path is relative to the file in which it is written.
   Path resolve(const std::string& path, const Position& written) const {
     const bool is_included = std::ranges::count(included, written.source) > 0;
@@ -75,6 +84,9 @@ Experiment read_experiment(const Path& file, const std::vector<std::string>& ove
 Experiment parse_experiment(std::string text, const Path& file,
                             const std::vector<std::string>& overrides = {});
 
+/// The value of a key, such as 2^20 or 1e6.
+std::uint64_t whole_key(const Tree& tree, std::string_view key, std::uint64_t least,
+                        std::uint64_t most = UINT64_MAX);
 /// 30s, 5m, 2h, or a number of seconds.
 double read_duration(std::string_view text, std::string_view what, const Position& position);
 

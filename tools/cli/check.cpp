@@ -14,7 +14,11 @@ namespace {
 
 std::string described(const Plan& plan, const Variable& variable) {
   const Term& term = variable.term;
-  if (term.node < 0) return term.record ? "results " + joined(term.record->names()) : "a table";
+  if (term.node < 0) {
+    if (!term.record) return "a table";
+    const std::string fields = joined(term.record->names());
+    return fields.empty() ? term.record->described() : "results " + printable(fields);
+  }
   const Node& node = plan.graph[term.node];
   std::string text = node.shape.described();
   if (term.is_text()) text += ", text";

@@ -22,6 +22,8 @@ struct Options {
   std::vector<std::string> overrides;
   std::vector<std::string> sweeps;
   std::vector<std::string> calls;
+  std::vector<std::string> functions;
+  int caller = -1;
   std::string device = "auto";
   int threads = 0;
   std::string checkpoint = "60s";

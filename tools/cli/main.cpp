@@ -78,6 +78,12 @@ class CommandLine {
     run->add_flag("--resume", options_.resume,
                   "Continue or extend the results file, if it is there");
     run->add_flag("--force", options_.force, "Replace the results file, whatever it holds");
+    // The Python package gives these two, which the help leaves out.
+    CLI::Option* const caller = run->add_option("--caller", options_.caller)->group("");
+    run->add_option("--function", options_.functions)
+        ->allow_extra_args(false)
+        ->needs(caller)
+        ->group("");
     run->add_flag("-q,--quiet", options_.quiet, "Print neither progress nor the results as text");
 
     CLI::App* const sample = experiment_command(

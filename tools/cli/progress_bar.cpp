@@ -6,12 +6,15 @@
 
 #include "core/formats/numbers.hpp"
 #include "core/support/environment.hpp"
+#include "core/support/text.hpp"
 #include "tools/cli/commands.hpp"
 
 namespace tombola::cli {
 
 ProgressBar::ProgressBar()
-    : on_terminal_(isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb") {}
+    : on_terminal_(isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb") {
+  start(false);
+}
 
 void ProgressBar::start(bool counts_cases) {
   counts_cases_ = counts_cases;
@@ -31,7 +34,10 @@ void ProgressBar::show(const Progress& progress) {
       line += k < *progress.share * length - 0.5 ? "█" : "░";
     line += fmt::format("{:3.0f}%  ", std::floor(100 * *progress.share));
   }
-  line += fmt::format("{:.3g} {}", static_cast<double>(progress.samples),
+  line += fmt::format("{} {}",
+                      progress.samples < 1'000'000
+                          ? with_commas(progress.samples)
+                          : fmt::format("{:.3g}", static_cast<double>(progress.samples)),
                       counts_cases_ ? "cases" : "samples");
   line += progress.seconds_left ? fmt::format(", {} left", duration_text(*progress.seconds_left))
                                 : ", " + duration_text(now);

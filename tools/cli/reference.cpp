@@ -70,7 +70,7 @@ std::string reference_page(const std::vector<ManualEntry>& manual) {
 std::string experiment_schema(const std::vector<ManualEntry>& manual) {
   const Json number{{"type", {"number", "string"}}};
   const Json formula{{"type", {"string", "number", "boolean", "array"}}};
-  // A mapping is a loop, a differential equation, or a function's body, whose names are free.
+  // A mapping is a loop, a differential equation, an outside model, or a function's body, whose names are free.
   const Json lines{{"type", "object"}, {"minProperties", 1}};
   const auto block = [&](const std::string& key, const std::vector<std::string>& settings) {
     Json properties{{"start", lines}, {key, lines}};
@@ -80,10 +80,20 @@ std::string experiment_schema(const std::vector<ManualEntry>& manual) {
                 {"properties", properties},
                 {"additionalProperties", false}};
   };
+  const Json outside{{"type", "object"},
+                     {"required", {"command"}},
+                     {"properties",
+                      {{"command", {{"type", "array"}, {"minItems", 1}}},
+                       {"results", {{"type", {"array", "object", "string"}}}},
+                       {"batch", number},
+                       {"workers", number},
+                       {"timeout", number}}},
+                     {"additionalProperties", false}};
   const Json definition{{"anyOf",
                          {formula,
                           block("repeat", {"while", "until", "steps", "limit"}),
                           block("rates", {"times", "tolerance"}),
+                          outside,
                           {{"type", "object"}, {"required", {"return"}}}}}};
   const Json texts{{"type", {"array", "string", "null"}}, {"items", {{"type", "string"}}}};
   const Json triple{{"type", "array"}, {"minItems", 3}, {"maxItems", 3}};

@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <csignal>
 
 #include "core/app/job.hpp"
@@ -34,11 +36,15 @@ int run_command(const Options& options, Ranks& ranks) {
   std::signal(SIGINT, SIG_DFL);
   if (options.mpi == "on" || (options.mpi == "auto" && options.shard.empty()))
     ranks = Ranks::join(options.mpi == "on");
+  // The caller waits for the socket to close, so no program that this one starts may hold it.
+  if (options.caller >= 0) fcntl(options.caller, F_SETFD, FD_CLOEXEC);
   Job job{.file = options.file,
           .overrides = options.overrides,
           .sweeps = options.sweeps,
           .device = options.device,
           .threads = options.threads,
+          .functions = options.functions,
+          .caller = options.caller,
           .output = options.output,
           .force = options.force,
           .resume = options.resume,

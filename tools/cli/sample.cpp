@@ -29,7 +29,8 @@ class Samples {
       if (!variable.term.record) add(variable.name, variable.term);
       if (!variable.term.record) continue;
       for (const std::string& field : variable.term.record->names())
-        add(variable.name + "." + field, variable.term.record->field(field, {}));
+        add(field.empty() ? variable.name : variable.name + "." + field,
+            variable.term.record->field(field, {}));
     }
   }
 
@@ -146,7 +147,9 @@ int sample_command(const Options& options) {
   const u64 start = whole_option("--start", options.start);
   u64 count = whole_option("--count", options.count);
   if (count == 0) fail({}, "--count must be at least 1");
-  const std::unique_ptr<Plan> plan = make_plan(read_experiment(options.file, options.overrides));
+  Calls calls(Dispatcher(choose_device("cpu", 0).threads));
+  const std::unique_ptr<Plan> plan =
+      make_plan(read_experiment(options.file, options.overrides), &calls);
   for (const std::string& warning : plan->warnings) tell(warning);
   if (plan->rare)
     tell(diagnostic(

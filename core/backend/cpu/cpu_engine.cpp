@@ -67,10 +67,14 @@ class CpuEngine : public Engine {
     width = threads_that_fit(device);
   }
 
-  void start(u64 seed) override {
-    seed_ = seed;
+  void take_arguments() override {
     arguments_ =
         kernel_->arguments.bytes([](const KernelTable& table) { return table.data.get(); });
+  }
+
+  void start(u64 seed) override {
+    seed_ = seed;
+    take_arguments();
     words_.clear();
   }
 

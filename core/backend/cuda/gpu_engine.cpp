@@ -80,10 +80,9 @@ class GpuEngine : public Engine {
     check(TOMBOLA_DRIVER(cuCtxSynchronize)(), "starting the kernel");
   }
 
-  void start(u64 seed) override {
+  void take_arguments() override {
     enter(gpu_);
-    seed_ = seed;
-    // Tables that have not changed since the last start stay where they are.
+    // Tables that have not changed stay where they are.
     std::map<std::shared_ptr<const void>, Memory> earlier = std::exchange(tables_, {});
     const std::vector<char> arguments = kernel_->arguments.bytes([&](const KernelTable& table) {
       if (auto kept = earlier.extract(table.data)) tables_.insert(std::move(kept));
@@ -100,6 +99,11 @@ class GpuEngine : public Engine {
           "taking the arguments");
     check(TOMBOLA_DRIVER(cuMemcpyHtoD)(address, arguments.data(), std::min(size, arguments.size())),
           "taking the arguments");
+  }
+
+  void start(u64 seed) override {
+    seed_ = seed;
+    take_arguments();
     check(
         TOMBOLA_DRIVER(cuMemsetD8)(words_.address(), 0, (kernel_->layout.size() + 1) * sizeof(u64)),
         "clearing the accumulators");

@@ -288,6 +288,11 @@ void Outputs::plan_all() {
       if (graph[id].is_random())
         fail(entry.position,
              "this draws random numbers outside a reducer; put the draw inside one, such as mean");
+      if (graph[id].calls_outside())
+        fail(entry.position,
+             "this calls the outside model {} outside a reducer; put the call inside one, such as "
+             "mean",
+             graph[id].function->name);
     }
   }
   drop_unread_parts();

@@ -17,20 +17,27 @@ double take_ranked(Request& request) {
   return -1;
 }
 
+/// Such as x or b.tip.
+std::string written_name(const Formula& name) {
+  if (name.kind == Formula::Kind::field) return written_name(name.parts[0]) + "." + name.text;
+  if (name.kind != Formula::Kind::name)
+    fail(name.position, "show takes names, as in show=[a, b]; give this formula a name in model");
+  return name.text;
+}
+
 std::vector<Shown> shown_values(const Request& request, const Formula& show) {
   if (request.subject.shape.rank != 0)
     fail(show.position, "show needs a single number to rank by, not {}",
          request.subject.shape.described());
   std::vector<Shown> shown;
   for (const Formula& name : show.kind == Formula::Kind::vector ? show.parts : std::vector{show}) {
-    if (name.kind != Formula::Kind::name)
-      fail(name.position, "show takes names, as in show=[a, b]; give this formula a name in model");
-    if (std::ranges::count(shown, name.text, &Shown::name) > 0)
-      fail(name.position, "'{}' is shown twice", name.text);
+    const std::string text = written_name(name);
+    if (std::ranges::count(shown, text, &Shown::name) > 0)
+      fail(name.position, "'{}' is shown twice", text);
     const Term term = request.lowering.whole_array(name, "what is shown");
     const Labels labels =
         term.axes[0].labels ? term.axes[0].labels : request.lowering.paired_labels(term.node);
-    shown.push_back({name.text, term.node, request.lowering.shape(term), labels});
+    shown.push_back({text, term.node, request.lowering.shape(term), labels});
     if (term.is_text())
       shown.back().texts = std::bind_front(&TextCodes::texts, &request.plan.texts);
   }

@@ -92,6 +92,8 @@ void Trial::check_replay_and_devices(Subject& subject) {
   const std::string rule = "CPU against GPU";
   if (device_.gpu) return subject.skip(rule, "it runs only on a GPU");
   try {
+    if (!plan_->registry->libraries().empty())
+      return subject.skip(rule, "it links with a library, which only a CPU can call");
     if (const Device gpu = choose_device("auto", 0); gpu.gpu) {
       // Their libraries round differently, which now and then sends a sample down another branch.
       Replayer there(*plan_, gpu);

@@ -5,11 +5,15 @@ import importlib.metadata
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from typing import IO, Any
+
+from ._functions import Functions, serve
 
 
 class Error(Exception):
@@ -56,30 +60,39 @@ def _listen(stream: IO[str], messages: list[str]) -> None:
             print(line, end="", file=sys.stderr, flush=True)
 
 
-def call(*words: str | os.PathLike[str], given: str = "") -> str:
-    """Runs the command and returns what it prints. `given` is its standard input."""
+def call(
+    name: str, *words: str | os.PathLike[str], given: str = "", functions: Functions | None = None
+) -> str:
+    """Runs a command and returns what it prints. `given` is its standard input."""
     messages: list[str] = []
-    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as text:
-        with tempfile.TemporaryFile() as source:
+    ours, theirs = socket.socketpair()
+    offer = [f"--function={function}" for function in functions or ()]
+    offer += [f"--caller={theirs.fileno()}"] * bool(functions)
+    with ours, tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as text:
+        with theirs, tempfile.TemporaryFile() as source:
             source.write(given.encode())
             source.seek(0)
             child = subprocess.Popen(
-                [program(), *words],
+                [program(), name, *offer, *words],
                 stdin=source,
                 stdout=text,
                 stderr=subprocess.PIPE,
                 encoding="utf-8",
                 errors="replace",
+                pass_fds=[theirs.fileno()] if functions else [],
             )
-        with child:
+        # The functions run on the caller's own thread, where Ctrl-C and debuggers reach them.
+        with child, ThreadPoolExecutor(1) as listener:
             assert child.stderr is not None
             try:
-                _listen(child.stderr, messages)
+                listening = listener.submit(_listen, child.stderr, messages)
+                if functions:
+                    serve(functions, ours)
+                listening.result()
                 status = child.wait()
             except KeyboardInterrupt:
                 # A notebook's interrupt may not have reached it. It saves its results and ends.
                 child.send_signal(signal.SIGINT)
-                _listen(child.stderr, messages)
                 raise Interrupted from None
             except BaseException:
                 child.terminate()

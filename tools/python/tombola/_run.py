@@ -12,13 +12,18 @@ import yaml
 
 from ._command import Error, Interrupted, call
 from ._data import data_formula, formula
+from ._functions import Functions
 from ._results import Results
 
 
 def _yaml_of(experiment: Mapping[str, Any]) -> str:
-    def plain(value: Any, in_section: bool) -> Any:
+    def plain(value: Any, in_section: bool, is_function: bool = False) -> Any:
         if isinstance(value, Mapping):
-            return {key: plain(item, in_section) for key, item in value.items()}
+            # The lists of an outside model hold words, not the items of a vector.
+            in_section = in_section and not (
+                is_function and "command" in value and "return" not in value
+            )
+            return {key: plain(item, in_section, "(" in str(key)) for key, item in value.items()}
         if isinstance(value, os.PathLike):
             return os.fspath(value)
         if isinstance(value, list | tuple) and not in_section:
@@ -46,7 +51,10 @@ def _matrices(text: str | bytes) -> list[str]:
 
 
 def _setting(name: str, value: Any) -> str:
-    if name in ("plugins", "correlations", "stop", "stop.outputs") and not isinstance(value, str):
+    is_yaml = name in ("plugins", "correlations", "stop", "stop.outputs") or name.endswith(
+        ".command"
+    )
+    if is_yaml and not isinstance(value, str):
         return json.dumps(value, default=str, ensure_ascii=False)
     return formula(value)
 
@@ -59,6 +67,7 @@ def run(
     experiment: str | os.PathLike[str] | Mapping[str, Any],
     *,
     data: Mapping[str, Any] | None = None,
+    functions: Functions | None = None,
     samples: int | float | str | None = None,
     seed: int | None = None,
     set: Mapping[str, Any] | None = None,
@@ -67,12 +76,20 @@ def run(
     threads: int | None = None,
     output: str | os.PathLike[str] | None = None,
     force: bool = False,
+    resume: bool = False,
 ) -> Results:
     """Runs an experiment: a file, or a dict with a file's keys.
 
-    `data` adds or replaces entries of data with numbers, text, arrays or DataFrames. The others are
-    the command's options. Without `output`, the results file lasts only as long as the results.
+    `data` adds or replaces entries of data with numbers, text, arrays or DataFrames. `functions`
+    adds or replaces functions of the model with Python's, which take and return arrays with a row
+    for each sample. The others are the command's options. Without `output`, the results file lasts
+    only as long as the results.
     """
+    if resume and output is None:
+        raise ValueError("resume needs output, to say which file to continue")
+    for name, function in (functions or {}).items():
+        if not name.isidentifier() or not callable(function):
+            raise TypeError(f"functions must map names to callables, not {name!r} to {function!r}")
     folder = tempfile.TemporaryDirectory(prefix="tombola-")
     path = Path(folder.name, "results.h5") if output is None else Path(output).absolute()
     given = _yaml_of(experiment) if isinstance(experiment, Mapping) else ""
@@ -88,7 +105,8 @@ def run(
         words.append(f"--sweep={name}={listed}")
     # Under mpirun, each rank's call is a run of its own.
     words += [f"--device={device}", f"--output={path}", "--mpi=off"]
-    words += [f"--threads={threads}"] * (threads is not None) + ["--force"] * force
+    words += [f"--threads={threads}"] * (threads is not None)
+    words += ["--force"] * force + ["--resume"] * resume
 
     earlier = _identity(path)
     try:
@@ -101,7 +119,7 @@ def run(
                     raise ValueError(f"{name!r} cannot be a name in data")
                 reading = data_formula(value, Path(files, name), name in matrices)
                 words.insert(0, f"--set=data.{name}={reading}")
-            call("run", *words, "--", file, given=given)
+            call("run", *words, "--", file, given=given, functions=functions)
     except BaseException as error:
         if isinstance(error, Error | Interrupted) and _identity(path) not in (None, earlier):
             error.results = Results(path, folder)

@@ -1,0 +1,88 @@
+#include "core/outside/points.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+namespace tombola {
+
+u64 KnownPoints::hash_at(const double* arguments) const {
+  return XXH3_64bits(arguments, argument_width_ * sizeof(double));
+}
+
+u32& KnownPoints::slot_of(const double* arguments, u64 hash) {
+  for (;; ++hash) {
+    u32& slot = slots_[hash & (slots_.size() - 1)];
+    if (slot == 0 ||
+        std::memcmp(&rows_[(slot - 1) * width_], arguments, argument_width_ * sizeof(double)) == 0)
+      return slot;
+  }
+}
+
+void KnownPoints::index_points(u64 slots) {
+  slots_.assign(slots, 0);
+  for (i64 k = 0; k < size(); ++k) slot_of(&rows_[k * width_], hash_at(&rows_[k * width_])) = k + 1;
+}
+
+std::vector<i64> KnownPoints::find_or_add(std::span<const double> arguments, bool pins) {
+  constexpr i64 look_ahead = 16;
+  const i64 count = std::ssize(arguments) / argument_width_;
+  if (const u64 needed = 2 * (size() + count); needed > slots_.size())
+    index_points(2 * std::bit_ceil(needed));
+  std::vector<u64> hashes(count + look_ahead);
+  for (i64 k = 0; k < count; ++k) hashes[k] = hash_at(&arguments[k * argument_width_]);
+
+  std::vector<i64> numbers(count, -1);
+  rows_.resize((size() + count) * width_);
+  for (i64 k = 0; k < count; ++k) {
+    __builtin_prefetch(&slots_[hashes[k + look_ahead] & (slots_.size() - 1)]);
+    const auto own = arguments.subspan(k * argument_width_, argument_width_);
+    if (std::ranges::any_of(own, [](double x) { return std::isnan(x); })) continue;
+    u32& slot = slot_of(own.data(), hashes[k]);
+    if (slot == 0) {
+      std::ranges::copy(own, &rows_[size() * width_]);
+      pinned_.push_back(false);
+      ++unpinned_;
+      slot = size();
+    }
+    numbers[k] = slot - 1;
+    if (!pins || pinned_[slot - 1]) continue;
+    pinned_[slot - 1] = true;
+    --unpinned_;
+  }
+  rows_.resize(size() * width_);
+  answered_.resize(size());
+  return numbers;
+}
+
+void KnownPoints::note_answered(std::span<const double> rows) {
+  std::fill_n(answered_.begin() + (rows.data() - rows_.data()) / width_, rows.size() / width_,
+              true);
+}
+
+void KnownPoints::restore(std::span<const double> rows) {
+  for (; !rows.empty(); rows = rows.subspan(width_)) {
+    const i64 number = find_or_add(rows.first(argument_width_), true)[0];
+    if (number < 0) continue;
+    std::ranges::copy(rows.first(width_), &rows_[number * width_]);
+    answered_[number] = true;
+  }
+}
+
+void KnownPoints::forget_unpinned() {
+  i64 kept = 0;
+  for (i64 k = 0; k < size(); ++k) {
+    if (pinned_[k])
+      std::memmove(&rows_[kept++ * width_], &rows_[k * width_], width_ * sizeof(double));
+  }
+  rows_.resize(kept * width_);
+  pinned_.assign(kept, true);
+  answered_.assign(kept, true);
+  unpinned_ = 0;
+  index_points(slots_.size());
+}
+
+}  // namespace tombola

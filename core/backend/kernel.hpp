@@ -26,6 +26,8 @@ struct Kernel {
   std::vector<u64> shared_ends;
   /// Whether a sample can take so long that the kernel looks at `Launch::halt`.
   bool can_halt = false;
+  /// Whether it only writes values down, each to a word of its own, so that threads can share words.
+  bool only_records = false;
   /// Whether it would be scheduled otherwise for the other kind of device.
   bool depends_on_device = false;
   /// Of one sample, roughly, in additions.

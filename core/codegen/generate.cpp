@@ -127,7 +127,7 @@ class Draft {
     kernel().cpu_block = loops.cpu_steps * cpu_lanes;
     kernel().gpu_block = loops.gpu_steps * (schedule_.shares_samples ? 1 : 32);
     kernel().unit.light = cost < 1000 && loops.stack_bytes == 0;
-    kernel().unit.runs_briefly = program_.role != Role::run;
+    kernel().only_records = kernel().unit.runs_briefly = program_.role != Role::run;
   }
 
   const Program& program_;

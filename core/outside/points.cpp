@@ -14,17 +14,21 @@ u64 KnownPoints::hash_at(const double* arguments) const {
 }
 
 u32& KnownPoints::slot_of(const double* arguments, u64 hash) {
-  for (;; ++hash) {
-    u32& slot = slots_[hash & (slots_.size() - 1)];
-    if (slot == 0 ||
-        std::memcmp(&rows_[(slot - 1) * width_], arguments, argument_width_ * sizeof(double)) == 0)
+  for (u64 place = hash;; ++place) {
+    u32& slot = slots_[place & number_mask()];
+    if (slot == 0 || ((slot & ~number_mask()) == tag_of(hash) &&
+                      std::memcmp(&rows_[((slot & number_mask()) - 1) * width_], arguments,
+                                  argument_width_ * sizeof(double)) == 0))
       return slot;
   }
 }
 
 void KnownPoints::index_points(u64 slots) {
   slots_.assign(slots, 0);
-  for (i64 k = 0; k < size(); ++k) slot_of(&rows_[k * width_], hash_at(&rows_[k * width_])) = k + 1;
+  for (i64 k = 0; k < size(); ++k) {
+    const u64 hash = hash_at(&rows_[k * width_]);
+    slot_of(&rows_[k * width_], hash) = tag_of(hash) | (k + 1);
+  }
 }
 
 std::vector<i64> KnownPoints::find_or_add(std::span<const double> arguments, bool pins) {
@@ -38,7 +42,7 @@ std::vector<i64> KnownPoints::find_or_add(std::span<const double> arguments, boo
   std::vector<i64> numbers(count, -1);
   rows_.resize((size() + count) * width_);
   for (i64 k = 0; k < count; ++k) {
-    __builtin_prefetch(&slots_[hashes[k + look_ahead] & (slots_.size() - 1)]);
+    __builtin_prefetch(&slots_[hashes[k + look_ahead] & number_mask()]);
     const auto own = arguments.subspan(k * argument_width_, argument_width_);
     if (std::ranges::any_of(own, [](double x) { return std::isnan(x); })) continue;
     u32& slot = slot_of(own.data(), hashes[k]);
@@ -46,11 +50,11 @@ std::vector<i64> KnownPoints::find_or_add(std::span<const double> arguments, boo
       std::ranges::copy(own, &rows_[size() * width_]);
       pinned_.push_back(false);
       ++unpinned_;
-      slot = size();
+      slot = tag_of(hashes[k]) | size();
     }
-    numbers[k] = slot - 1;
-    if (!pins || pinned_[slot - 1]) continue;
-    pinned_[slot - 1] = true;
+    numbers[k] = (slot & number_mask()) - 1;
+    if (!pins || pinned_[numbers[k]]) continue;
+    pinned_[numbers[k]] = true;
     --unpinned_;
   }
   rows_.resize(size() * width_);

@@ -35,6 +35,8 @@ class KnownPoints {
   u64 hash_at(const double* arguments) const;
   /// The slot that holds the point, or the empty one where it belongs.
   u32& slot_of(const double* arguments, u64 hash);
+  u32 number_mask() const { return slots_.size() - 1; }
+  u32 tag_of(u64 hash) const { return (hash >> 32) & ~number_mask(); }
   void index_points(u64 slots);
 
   i64 argument_width_;
@@ -43,7 +45,8 @@ class KnownPoints {
   std::vector<bool> pinned_;
   std::vector<bool> answered_;
   i64 unpinned_ = 0;
-  /// Open addressing. A slot holds a point's number plus 1, and at most half of them are in use.
+  /// Open addressing, with at most half of the slots in use. The low bits of a slot hold a point's
+  /// number plus 1. The rest hold part of its hash, which saves reading other points' rows.
   std::vector<u32> slots_;
 };
 

@@ -1,6 +1,7 @@
 #include "core/run/recorder.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace tombola {
 
@@ -45,12 +46,14 @@ void Recorder::record_batch(u64 seed, u64 first, u64 count, Recording& recording
   const u64 first_point = first / layout.replicates / alignment * alignment;
   engine_->run(first_point, (last / layout.replicates - first_point) / engine_->block_points + 1,
                last);
-  Words words(layout.size());
-  engine_->merge_into(words);
+  std::shared_ptr<Words> words = engine_->host_words();
+  if (!words) engine_->merge_into(*(words = std::make_shared<Words>(layout.size())));
   for (std::size_t k = 0; k < widths_.size(); ++k) {
-    for (const u64 bits : words.all().subspan(layout.regions[k].pooled + 1, count * widths_[k])) {
-      recording[k].items.push_back(from_bits(bits));
-    }
+    std::vector<double>& items = recording[k].items;
+    const u64 added = count * widths_[k];
+    items.resize(items.size() + added);
+    std::memcpy(items.data() + (items.size() - added), words->data() + layout.regions[k].pooled + 1,
+                added * sizeof(double));
   }
 }
 

@@ -129,7 +129,9 @@ class CpuEngine : public Engine {
     while (words_.size() < sets) words_.push_back(std::make_shared<Words>(kernel_->layout.zeros()));
   }
 
-  bool shares_words() const { return kernel_->layout.size() > most_private_words; }
+  bool shares_words() const {
+    return kernel_->only_records || kernel_->layout.size() > most_private_words;
+  }
 
   /// The threads may fill half of the memory, and leave the rest for data and results.
   u64 threads_that_fit(const Device& device) const {

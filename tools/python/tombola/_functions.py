@@ -8,17 +8,15 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-import numpy.typing as npt
 
 Functions = Mapping[str, Callable[..., Any]]
-Array = npt.NDArray[np.float64]
 
 
 def _width(port: Mapping[str, Any]) -> int:
     return int(math.prod(port["shape"]))
 
 
-def _result(name: str, returned: Any, port: Mapping[str, Any], rows: int) -> Array:
+def _result(name: str, returned: Any, port: Mapping[str, Any], rows: int) -> np.ndarray:
     """One result as a table with a row for each sample."""
     key = port["name"]
     if hasattr(returned, "keys"):
@@ -32,7 +30,7 @@ def _result(name: str, returned: Any, port: Mapping[str, Any], rows: int) -> Arr
     what = f"{key!r} of {name}" if key else f"the result of {name}"
     if returned is None or np.iscomplexobj(returned):
         raise TypeError(f"{what} must be real numbers, not {returned!r:.80}")
-    values: Array = np.ma.filled(np.ma.asarray(returned, dtype=np.float64), np.nan)
+    values: np.ndarray = np.ma.filled(np.ma.asarray(returned, dtype=np.float64), np.nan)
     shape = (rows, *port["shape"])
     if values.shape not in (shape, (rows, _width(port))):
         raise ValueError(
@@ -41,7 +39,7 @@ def _result(name: str, returned: Any, port: Mapping[str, Any], rows: int) -> Arr
     return values.reshape(rows, -1)
 
 
-def _evaluate(functions: Functions, request: Mapping[str, Any], table: Array) -> Array:
+def _evaluate(functions: Functions, request: Mapping[str, Any], table: np.ndarray) -> np.ndarray:
     name, rows = request["name"], request["rows"]
     by_position, by_name = [], {}
     for port in request["arguments"]:
@@ -52,7 +50,9 @@ def _evaluate(functions: Functions, request: Mapping[str, Any], table: Array) ->
         else:
             by_position.append(argument)
     returned = functions[name](*by_position, **by_name)
-    return np.hstack([_result(name, returned, port, rows) for port in request["results"]])
+    results = [_result(name, returned, port, rows) for port in request["results"]]
+    table = np.concatenate(results, axis=1)
+    return table
 
 
 def serve(functions: Functions, channel: socket.socket) -> None:

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tombola VERSION 0.1.0 DESCRIPTION "A Monte Carlo engine for SIMD CPUs and CUDA GPUs" LANGUAGES CXX)
+project(tombola VERSION 0.2.0 DESCRIPTION "A Monte Carlo engine for SIMD CPUs and CUDA GPUs" LANGUAGES CXX)
 
 option(TOMBOLA_ENGINE "Build the engine; without it the library needs only Boost's headers" ON)
 option(TOMBOLA_CUDA "Build the CUDA backend if a toolkit is found" ON)

@@ -16,7 +16,8 @@ std::string_view advice_for(Doubt doubt) {
     case Doubt::none:
       break;
     case Doubt::no_samples:
-      return "no sample was used, so there is no estimate; check where=, or take more samples";
+      return "no sample was used, so there is no estimate: each was invalid or left out by where=; "
+             "check those, or take more samples";
     case Doubt::never_varied:
       return "every sample gave the same value, so the error is unknown: a rare event may have "
              "been missed; take more samples, or check the model";

@@ -5,17 +5,30 @@
 namespace tombola {
 namespace {
 
-Path journal_of(const Path& results) { return results.string() + ".calls"; }
+Path unsaved_journal_of(const Path& results) { return results.string() + ".calls.new"; }
+
+/// Renaming over a link would replace the link, and not the file that it stands for.
+Path behind_link(const Path& path) {
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  return fs::is_symlink(path, unknown)
+             ? fs::weakly_canonical(path.parent_path() / fs::read_symlink(path))
+             : path;
+}
 
 }  // namespace
 
-Destination::Destination(Path path, std::string stem, bool may_replace_anything)
-    : path_(std::move(path)), stem_(std::move(stem)) {
+Path journal_of(const Path& results) { return results.string() + ".calls"; }
+
+bool has_unsaved_journal(const Path& results) {
+  std::error_code unknown;
+  return exists(unsaved_journal_of(behind_link(results)), unknown);
+}
+
+Destination::Destination(const Path& path, std::string stem, bool may_replace_anything)
+    : path_(behind_link(path)), stem_(std::move(stem)) {
   namespace fs = std::filesystem;
   std::error_code error;
-  // Renaming over a link would replace the link, and not the file that it stands for.
-  if (fs::is_symlink(path_, error))
-    path_ = fs::weakly_canonical(path_.parent_path() / fs::read_symlink(path_));
   const Path target = path_.empty() ? numbered(1) : path_;
   if (!target.has_filename() || (fs::exists(path_, error) && !fs::is_regular_file(path_, error))) {
     fail({}, "{} is not a file; -o takes a name such as results.h5", target.string());
@@ -30,12 +43,11 @@ Destination::Destination(Path path, std::string stem, bool may_replace_anything)
            path_.string());
     }
   }
-  if (!path_.empty() && !fs::exists(path_, error) && fs::exists(journal_of(path_), error) &&
-      !may_replace_anything)
+  if (!path_.empty() && has_unsaved_journal(path_) && !may_replace_anything)
     fail({},
          "{} holds the calls of an unfinished run; use --resume to continue it, or --force to "
          "start again",
-         journal_of(path_).string());
+         unsaved_journal_of(path_).string());
   make_folders_for(target);
   const PendingFile trial(target);
 }
@@ -44,13 +56,16 @@ Path Destination::numbered(int number) const {
   return Path("results") / fmt::format("{}-{:03}.h5", stem_, number);
 }
 
-Path Destination::reserve_journal() {
+Path Destination::open_journal(bool resumes) {
   for (int number = 1; path_.empty(); ++number) {
-    const Path name = numbered(number);
-    if (!exists(name) && PendingFile(journal_of(name)).publish_as_new(journal_of(name)))
-      path_ = name;
+    const Path journal = unsaved_journal_of(numbered(number));
+    if (!exists(numbered(number)) && PendingFile(journal).publish_as_new(journal))
+      path_ = numbered(number);
   }
-  return journal_of(path_);
+  if (resumes && has_unsaved_journal(path_)) return unsaved_journal_of(path_);
+  if (resumes && exists(path_)) return journal_of(path_);
+  replace_file(unsaved_journal_of(path_), "");
+  return unsaved_journal_of(path_);
 }
 
 void Destination::save(std::span<const Outcome> outcomes, bool more_to_come) {
@@ -58,7 +73,7 @@ void Destination::save(std::span<const Outcome> outcomes, bool more_to_come) {
   file.write(results_image(outcomes, more_to_come));
   if (!path_.empty()) return file.publish();
   int number = 1;
-  while (exists(journal_of(numbered(number))) || !file.publish_as_new(numbered(number))) ++number;
+  while (has_unsaved_journal(numbered(number)) || !file.publish_as_new(numbered(number))) ++number;
   path_ = numbered(number);
 }
 

@@ -170,10 +170,17 @@ Term lower_equation(Lowering& lowering, const Entry& entry) {
   }
   const auto record = std::make_shared<Fields>(fmt::format("the equation '{}'", entry.name));
   for (std::size_t k = 0; k < first.size(); ++k) {
-    const NodeId items = graph.gather(graph.transpose(path), places[k]);
+    NodeId items = graph.gather(graph.transpose(path), places[k]);
     const bool is_vector = lowering.shape(first[k]).rank == 1;
-    record->add(block.start[k].name, {graph.narrow(is_vector ? graph.transpose(items) : items),
-                                      {times.axes[0], first[k].axes[0]}});
+    if (is_vector) items = graph.transpose(items);
+    // This shows that a fixed start is the same in every sample, so no error target waits for it.
+    if (lowering.node(first[k]).constant()) {
+      const NodeId is_start =
+          graph.map(Fn::equal, {graph.counting(lowering.shape(times).rows), graph.literal(0)});
+      items = graph.map(Fn::where, {is_vector ? graph.column(is_start) : is_start,
+                                    graph.map(Fn::to_number, {first[k].node}), items});
+    }
+    record->add(block.start[k].name, {graph.narrow(items), {times.axes[0], first[k].axes[0]}});
   }
   return {.record = record};
 }

@@ -18,10 +18,10 @@ class Calls {
 
   explicit Calls(Dispatcher dispatcher) : dispatcher_(std::move(dispatcher)) {}
 
-  /// Adds each later batch to the file. The points that it holds are taken, or else dropped.
-  void keep_journal(const Path& path, bool resumes) {
-    if (!resumes) replace_file(path, "");
-    journal_.emplace(path, points_);
+  /// Takes the points that the file holds, and adds each later batch to it.
+  void keep_journal(const Path& path) { journal_.emplace(path, points_); }
+  void move_journal(const Path& path) {
+    if (journal_) journal_->move_to(path);
   }
 
   /// A row of results for each row of arguments. A row with a NaN is not sent, and its results are

@@ -84,6 +84,11 @@ void Journal::append(const std::string& model, const KnownPoints& points,
     fail_machine("cannot write {}: {}", path_.string(), std::generic_category().message(errno));
 }
 
+void Journal::move_to(const Path& path) {
+  std::filesystem::rename(path_, path);
+  path_ = path;
+}
+
 void Journal::rewrite(PointsByModel& points) {
   std::string bytes;
   for (auto& [model, own] : points) bytes += batch_bytes(model, own, own.rows_from(0));

@@ -24,6 +24,7 @@ class Journal {
 
   bool is_empty() const;
   void append(const std::string& model, const KnownPoints& points, std::span<const double> rows);
+  void move_to(const Path& path);
   /// Replaces all that it holds.
   void rewrite(PointsByModel& points);
 

@@ -89,8 +89,10 @@ std::optional<std::string> invalid_report(Simulation& simulation, const Outcome&
   for (const Result& result : outcome.outputs)
     first = std::min(first, result.first_invalid.value_or(UINT64_MAX));
 
-  std::string command = fmt::format("tombola sample {} --start {} --count 1",
-                                    shell_word(plan.experiment.file.string()), first);
+  std::string command = fmt::format(
+      "tombola sample {} --start {} --count 1",
+      plan.experiment.file == standard_input ? "-" : shell_word(plan.experiment.file.string()),
+      first);
   for (const std::string& one : plan.experiment.overrides) command += " --set " + shell_word(one);
   std::string text =
       fmt::format("{}\n  The first is sample {}{}\n  To see it: {} --device {}", *counts, first,

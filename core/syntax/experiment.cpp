@@ -258,7 +258,7 @@ double read_duration(std::string_view text, std::string_view what, const Positio
 }
 
 Experiment read_experiment(const Path& file, const std::vector<std::string>& overrides) {
-  const Path name = file == "-" ? "stdin" : file;
+  const Path name = file == "-" ? standard_input : file;
   return parse_experiment(
       decoded_text(read_file(file == "-" ? "/dev/stdin" : file, largest_file), name), name,
       overrides);

@@ -78,6 +78,9 @@ struct ExperimentKey {
 };
 std::span<const ExperimentKey> experiment_keys();
 
+/// What messages call the file -.
+inline constexpr const char* standard_input = "stdin";
+
 /// The file - is standard input, whose paths are relative to the current folder.
 Experiment read_experiment(const Path& file, const std::vector<std::string>& overrides = {});
 /// The same for text that is already in hand; `file` names it and anchors its paths.

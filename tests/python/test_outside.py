@@ -156,6 +156,17 @@ def test_a_run_is_extended_without_computing_a_point_again():
     assert run()["outputs"] == extended["outputs"]
 
 
+def test_a_second_run_that_fails_early_is_not_mistaken_for_the_first():
+    write({**OUTSIDE, "batch": 10, "workers": 1})
+    run()
+    first = Path("out.h5").read_bytes()
+    Path("fault").write_text("320 sys.exit(1)")
+    refusal()
+    assert Path("out.h5").read_bytes() == first
+    Path("fault").unlink()
+    assert run("--resume")["calls"] == 280
+
+
 def test_the_points_of_a_sweep_share_their_calls():
     write(data={"k": 2, "c": 1}, outputs={"sag": "mean(c*b.tip)"})
     assert [point["calls"] for point in run("--sweep", "c=1,2")] == [300, 0]
@@ -203,7 +214,7 @@ def test_a_run_that_is_stopped_loses_no_batch_and_leaves_no_child(how, rows):
     wait_for(lambda: not is_running(grandchild))
     Path("fault").unlink()
     assert "--resume" in refusal(status=2)
-    with open("out.h5.calls", "ab") as journal:
+    with next(Path().glob("out.h5.calls*")).open("ab") as journal:
         journal.write(b"a batch that was cut short")
     resumed = run("--resume")
     assert len(logged()) == len(set(logged())) == 300

@@ -60,6 +60,9 @@ std::string_view advice_for(Doubt doubt) {
     case Doubt::never_differed:
       return "its parts cancelled in every sample, so the error is unknown: a rare difference may "
              "have been missed; take more samples, or a longer step";
+    case Doubt::part_never_varied:
+      return "a part of it was the same in every sample, and the error bar takes that part as "
+             "exact; if it is not, a rare event was missed";
     case Doubt::changed_sign:
       return "the model divides by something that changes sign, where it may jump, so the samples' "
              "own "

@@ -238,8 +238,13 @@ class Propagation {
   /// What is doubtful or unknown of an input is so of the items that read it.
   void inherit(std::vector<Estimate>& found) const {
     const auto no_error = reading([](const Estimate& x) { return std::isnan(x.std_error); });
-    const auto no_interval = reading([](const Estimate& x) { return std::isnan(x.low); });
-    const auto untrusted = reading([](const Estimate& x) { return !x.trusted && !x.exempt; });
+    const auto is_flat = [](const Estimate& x) { return x.doubt == Doubt::never_varied; };
+    const auto flat = reading(is_flat);
+    const auto no_interval =
+        reading([&](const Estimate& x) { return std::isnan(x.low) && !is_flat(x); });
+    const auto untrusted =
+        reading([&](const Estimate& x) { return !x.trusted && !x.exempt && !is_flat(x); });
+    const auto waiting = reading([&](const Estimate& x) { return is_flat(x) && !x.exempt; });
     const auto unsettled = reading([](const Estimate& x) { return !x.exempt; });
     const auto uncertain = reading(is_uncertain);
     std::set<Doubt> doubts;
@@ -258,14 +263,19 @@ class Propagation {
       } else if (!std::isfinite(one.std_error) && one.doubt == Doubt::none) {
         one = without_error(i, Doubt::undefined);
       }
-      if (no_interval[i]) one.low = one.high = NAN;
-      one.trusted = one.trusted && !untrusted[i];
+      // A sum over a profile that ends at 0 still has the error of its other items.
+      const bool varies = one.std_error > 0;
+      if (no_interval[i] || (flat[i] && !varies)) one.low = one.high = NAN;
+      one.trusted = one.trusted && !untrusted[i] && (varies || !waiting[i]);
       one.exempt = !unsettled[i];
     }
     for (const Doubt doubt : doubts) {
       const std::vector<bool> reads = reading([&](const Estimate& x) { return x.doubt == doubt; });
       for (std::size_t i = 0; i < found.size(); ++i) {
-        if (reads[i] && found[i].doubt == Doubt::none) found[i].doubt = doubt;
+        Doubt& own = found[i].doubt;
+        if (!reads[i] || (own != Doubt::none && own != Doubt::part_never_varied)) continue;
+        own = doubt == Doubt::never_varied && found[i].std_error > 0 ? Doubt::part_never_varied
+                                                                     : doubt;
       }
     }
   }

@@ -45,6 +45,7 @@ void plan_all(Plan& plan, DataFiles& files) {
       plan.warn({}, fmt::format("the experiment never calls the function '{}' that it was given",
                                 printable(name)));
   }
+  std::ranges::copy(model.lowering.warnings, std::back_inserter(plan.warnings));
   sampling.prepare_sampler();
   for (Variable& variable : plan.variables) {
     if (variable.term.record && !variable.term.record->outlives_lowering())

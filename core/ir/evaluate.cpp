@@ -115,8 +115,11 @@ std::vector<bool> constant_items(const Graph& graph, NodeId id) {
   Given given;
   for (const NodeId one : graph.reachable({id})) {
     const Node& node = graph[one];
-    if (node.shape.size() > most_items) return constant;
-    if (!node.is_random()) continue;
+    if (node.shape.size() > most_items && node.op != Op::loop) return constant;
+    // A loop that may be too long to run here could end with anything.
+    const bool is_unknown =
+        node.op == Op::final_state && graph[node.operands[0]].shape.size() > most_items;
+    if (!node.is_random() && !is_unknown) continue;
     given[one] = std::make_shared<const Value>(
         Value{node.shape, std::vector<double>(node.shape.size(), NAN)});
   }

@@ -66,6 +66,8 @@ bool may_jump(const Node& node) {
 
 /// How many ulps of error an operation is allowed. A one-pass variance may lose one for each item.
 double ulps_of(const Graph& graph, const Node& node) {
+  // Nothing is known of the arithmetic in an outside model, so it may lose five digits.
+  if (node.calls_outside()) return 0x1p16;
   if (node.op == Op::constant || node.op == Op::map || node.op == Op::call) return 2;
   const bool is_product = node.op == Op::product || node.op == Op::triangular_product;
   const double terms = std::max<double>(graph[node.operands[is_product ? 1 : 0]].shape.rows, 1);
@@ -128,7 +130,7 @@ class DisturbedEvaluator : public Evaluator {
     const Value scale =
         is_data ? size_for_rounding(result) : (accumulates(node) ? size_of_terms(node) : result);
     const double ulps = ulps_of(graph(), node);
-    const double epsilon = singles_.contains(id) ? 0x1p-23 : 0x1p-52;
+    const double epsilon = singles_.contains(id) && !node.calls_outside() ? 0x1p-23 : 0x1p-52;
     // Whole numbers that are made from whole numbers have no error.
     const bool divides =
         may_jump(node) || node.op == Op::mean || node.is(Reduction::squared_deviations);

@@ -26,6 +26,19 @@ std::shared_ptr<const std::set<double>> joint_vocabulary(std::span<const Term> t
   return std::make_shared<const std::set<double>>(std::move(codes));
 }
 
+/// Whether two lists of distinct labels have some in common, other than by a shift, as a series and
+/// its lag have.
+bool are_out_of_step(const std::vector<std::string>& a, const std::vector<std::string>& b) {
+  std::map<std::string_view, i64> places;
+  for (const std::string& label : a) places.emplace(label, places.size());
+  if (places.size() < a.size() || std::set(b.begin(), b.end()).size() < b.size()) return false;
+  std::set<i64> shifts;
+  for (i64 k = 0; k < std::ssize(b); ++k) {
+    if (places.contains(b[k])) shifts.insert(places[b[k]] - k);
+  }
+  return shifts.size() > 1;
+}
+
 }  // namespace
 
 Term Lowering::lower(const Formula& formula) {
@@ -253,7 +266,14 @@ Axis Lowering::pair_axes(const Term& a, int a_axis, const Term& b, int b_axis,
     std::vector<std::string> sorted_second = *second.labels;
     std::ranges::sort(sorted_first);
     std::ranges::sort(sorted_second);
-    if (sorted_first != sorted_second) return {nullptr, first.mask};
+    if (sorted_first != sorted_second) {
+      if (!in_manifest() && are_out_of_step(*first.labels, *second.labels))
+        warnings.insert(
+            diagnostic(position, "warning",
+                       "these share some labels, at other places, and are paired by position; "
+                       "select the same labels from both, as in x[[\"a\", \"b\"]]"));
+      return {nullptr, first.mask};
+    }
     const auto [one, other] = std::ranges::mismatch(*first.labels, *second.labels);
     fail(position,
          "these have the same labels in another order, so '{0}' would be paired with "

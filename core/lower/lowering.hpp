@@ -118,6 +118,8 @@ class Lowering {
   std::set<NodeId> binary_inputs;
   /// A function that gives NaN when it fails adds the reason here.
   std::vector<Failure> failures;
+  /// Ready to print.
+  std::set<std::string> warnings;
   /// Those that may depend on a parameter.
   std::vector<FixedValue> fixed;
 

@@ -63,6 +63,7 @@ enum class Doubt {
   near_pole,
   may_jump,
   never_differed,
+  part_never_varied,
   /// Of a derivative.
   not_differentiable,
   changed_sign,

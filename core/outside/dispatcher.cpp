@@ -26,21 +26,40 @@ Invocation invocation_of(const Batch& batch, std::size_t worker) {
           .most_output = spare_output + 64 * batch.numbers.size()};
 }
 
+/// Enough of them to reach past a Fortran program's backtrace.
+std::string last_lines(std::string_view text) {
+  constexpr std::size_t most_lines = 25;
+  constexpr std::size_t longest = 300;
+  const std::vector<std::string_view> lines = split(trimmed(text), '\n');
+  std::string shown;
+  for (const std::string_view line : std::span(lines).last(std::min(lines.size(), most_lines)))
+    shown += "\n    " + printable(line.substr(0, longest));
+  return shown;
+}
+
+/// Which row it may have stopped at: the first for which it wrote no line that starts as a number.
+std::string rows_given(const Batch& batch, std::string_view output) {
+  if (batch.rows() == 1) return arguments_text(batch);
+  const i64 written = std::ranges::count_if(split(output, '\n'), [](std::string_view line) {
+    return read_number(trimmed(line.substr(0, line.find(',')))).has_value();
+  });
+  const bool is_short = written < batch.rows();
+  return fmt::format("{}, of which the first {}is {}", counted(batch.rows(), "row"),
+                     is_short ? "without a result " : "",
+                     arguments_text(batch.part(is_short ? written : 0, 1)));
+}
+
 Error failure_of(const Batch& batch, const Ending& ending) {
-  constexpr std::size_t most_lines = 10;
   const OutsideModel& model = *batch.model;
   std::vector<std::string> words;
   for (const std::string& word : model.command.words) words.push_back(printable(shell_word(word)));
-  std::string text = fmt::format(
-      "the command of {} ({}) {}\n  It was given {}{}", model.name, joined(words, " "),
-      ending.problem,
-      batch.rows() == 1 ? "" : counted(batch.rows(), "row") + ", of which the first is ",
-      arguments_text(batch));
-  const std::vector<std::string_view> lines = split(trimmed(ending.errors), '\n');
+  std::string text =
+      fmt::format("the command of {} ({}) {}\n  It was given {}", model.name, joined(words, " "),
+                  ending.problem, rows_given(batch, ending.output));
   if (!trimmed(ending.errors).empty()) {
-    text += "\n  Its standard error ends:";
-    for (const std::string_view line : std::span(lines).last(std::min(lines.size(), most_lines)))
-      text += "\n    " + printable(line);
+    text += "\n  Its standard error ends:" + last_lines(ending.errors);
+  } else if (const std::string_view output = trimmed(ending.output); !output.empty()) {
+    text += "\n  Its last line of output is:" + last_lines(output.substr(output.rfind('\n') + 1));
   }
   return {ExitStatus::machine_failed, model.position, text};
 }
@@ -113,7 +132,7 @@ void Dispatcher::run_commands(Batch rest, const std::function<void(const Batch&)
     for (Ending& ending : processes_->collect()) {
       const Batch batch = running.extract(ending.worker).mapped();
       try {
-        if (ending.problem.empty()) read_results_csv(std::move(ending.output), batch);
+        if (ending.problem.empty()) read_results_csv(ending.output, batch);
       } catch (const Error& error) {
         ending.problem = error.cause();
       }

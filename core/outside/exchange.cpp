@@ -35,10 +35,13 @@ std::string line_text(const Row& row) {
 std::vector<Row> rows_of(std::string output) {
   try {
     const Path name = "its output";
-    return CsvText(
-               std::make_shared<const Source>(Source{name, decoded_text(std::move(output), name)}),
-               ',')
-        .records({});
+    std::vector<Row> rows =
+        CsvText(std::make_shared<const Source>(Source{name, decoded_text(std::move(output), name)}),
+                ',')
+            .records({});
+    // Fortran puts a space before a comment too.
+    std::erase_if(rows, [](const Row& row) { return row[0].text.starts_with('#'); });
+    return rows;
   } catch (const Error& error) {
     fail({}, "wrote something that is not CSV: {}", error.cause());
   }
@@ -66,7 +69,11 @@ std::vector<std::size_t> result_places(const Row& header, const std::vector<Port
 double result_number(const Row& row, std::size_t place) {
   std::string text = row[place].text;
   if (is_missing(text)) return NAN;
-  // Fortran writes 1.5D+02.
+  // Fortran writes 1.5D+02, and 1.5-102 where the exponent has three digits.
+  if (const std::size_t sign = text.find_last_of("+-");
+      sign != std::string::npos && sign > 0 && sign + 4 == text.size() &&
+      is_digit(text[sign - 1]) && text.find('.') < sign)
+    text.insert(sign, "e");
   std::ranges::replace_if(text, [](char c) { return c == 'D' || c == 'd'; }, 'e');
   const std::optional<double> number = read_number(text);
   if (!number)
@@ -111,8 +118,8 @@ void read_results_csv(std::string output, const Batch& batch) {
   while (std::ssize(rows) > batch.rows() && is_empty_line(rows.back())) rows.pop_back();
   for (const Row& row : rows) {
     if (row.size() != header.size() && !is_empty_line(row))
-      fail({}, "wrote the line '{}', which does not fit its header '{}'", line_text(row),
-           line_text(header));
+      fail({}, "wrote the line '{}', which does not fit its header '{}'; commas divide the columns",
+           line_text(row), line_text(header));
   }
   if (std::ssize(rows) != batch.rows())
     fail({}, "wrote {} after its header '{}', but was given {}", counted(rows.size(), "row"),

@@ -16,6 +16,21 @@ void copy_columns(std::span<const double> from, std::span<double> to, i64 rows, 
   }
 }
 
+/// Whether under half of the first rows differ from each other.
+bool mostly_repeat(std::span<const double> numbers, i64 rows) {
+  constexpr i64 looked_at = 256;
+  const std::size_t width = numbers.size() / rows;
+  std::set<std::string_view> seen;
+  i64 sent = 0;
+  for (i64 k = 0; k < std::min(rows, looked_at); ++k) {
+    const std::span<const double> row = numbers.subspan(k * width, width);
+    if (std::ranges::any_of(row, [](double x) { return std::isnan(x); })) continue;
+    seen.emplace(reinterpret_cast<const char*>(row.data()), row.size_bytes());
+    ++sent;
+  }
+  return 2 * std::ssize(seen) < sent;
+}
+
 }  // namespace
 
 Feed::Feed(Plan& plan, const Program& program)
@@ -54,6 +69,20 @@ u64 Feed::most_samples() const {
   return std::clamp<u64>(most_numbers / numbers, 1, 1 << 16);
 }
 
+std::vector<std::string> Feed::warnings() const {
+  std::vector<std::string> warnings;
+  for (const int number : repeating_models_) {
+    const OutsideModel& model = plan_->outside_models[number];
+    warnings.push_back(
+        diagnostic(model.position, "warning",
+                   fmt::format("many samples give {} the same arguments, and share one call; if it "
+                               "draws random numbers of its own, the results are wrong, so pass it "
+                               "a seed such as integers(0, 2^31 - 1)",
+                               model.name)));
+  }
+  return warnings;
+}
+
 Effort Feed::compile(const Device& device) {
   Effort effort;
   for (const auto& recorder : recorders_) effort += recorder->compile(device);
@@ -88,6 +117,7 @@ void Feed::make_calls(int stage, const std::vector<Value>& arguments, Value& tab
                      std::exchange(first, first + port.shape.size()));
       copy_columns(own, rows, samples, std::exchange(column, column + call.times * width));
     }
+    if (mostly_repeat(rows, samples)) repeating_models_.insert(number);
     const std::vector<double> results = plan_->calls->results(model, rows, use_, progress);
     auto next = results.begin();
     for (i64 sample = 0; sample < samples; ++sample) {

@@ -22,6 +22,9 @@ class Feed {
   u64 fewest_samples() const;
   u64 most_samples() const;
 
+  /// Ready to print: a model whose samples share their calls must not draw random numbers.
+  std::vector<std::string> warnings() const;
+
   /// This does not touch the plan, so it may run beside other work.
   Effort compile(const Device& device);
   /// Puts the rows of these samples among the kernel's arguments. They start with those of `given`.
@@ -39,6 +42,7 @@ class Feed {
   Calls::Use use_;
   /// For each stage, the arguments of its calls.
   std::vector<std::unique_ptr<Recorder>> recorders_;
+  std::set<int> repeating_models_;
 };
 
 }  // namespace tombola

@@ -77,6 +77,8 @@ class Run {
       if (options_->checkpoint) options_->checkpoint(outcome_);
       std::rethrow_exception(failure_);
     }
+    if (!plan_->enumerates())
+      std::ranges::move(simulation_->feed().warnings(), std::back_inserter(outcome_.warnings));
     if (target_) target_->warn_of_binning(outcome_.outputs);
     if (target_ && reason != "error" && reason != "signal" && options_->ranks.leads()) {
       if (const std::optional<std::string> name = target_->unmet(outcome_.outputs)) {

@@ -98,6 +98,20 @@ model:
   EXPECT_THAT(values.at("dose"), Pointwise(DoubleNear(1e-5), {0.0, 1.0, 1.5, 1.5}));
 }
 
+TEST(Equations, HaveAFixedStartThatNoErrorTargetWaitsFor) {
+  const Ran ran(R"(
+samples: 2^20
+stop: {error: 0.01}
+inputs: {u: uniform()}
+model:
+  flow: {start: {y: 1, v: [2, 3]}, rates: {y: -u*y, v: -u*v}, times: [0, 1]}
+outputs: {y: mean(flow.y), v: mean(flow.v)}
+)");
+  EXPECT_EQ(ran.outcome.stopped_by, "error");
+  EXPECT_EQ(ran.warnings("y") + ran.warnings("v"), "");
+  EXPECT_THAT(ran.all("y.value"), Pointwise(DoubleNear(0.04), {1.0, 1 - std::exp(-1)}));
+}
+
 TEST_F(Command, SaysWhyASolverFailed) {
   shell_.write("a.yaml", R"(
 samples: 4

@@ -1,6 +1,8 @@
 // Estimates that cannot be relied on say so, and ordinary ones do not.
 #include <cmath>
+#include <numbers>
 
+#include "core/support/text.hpp"
 #include "tests/support.hpp"
 
 namespace tombola::test {
@@ -94,6 +96,39 @@ TEST(Warnings, SayWhenBinsKeepAQuantileFromItsErrorTarget) {
       "0.9)\n");
   EXPECT_THAT(ran.warnings("q"), HasSubstr("finer than the bins"));
   EXPECT_TRUE(ran.covers("q", 1.2815515655446004, 1e-3));
+}
+
+TEST(Warnings, NameWhatIsEasilyMisread) {
+  const auto warnings_for = [](const std::string& output) {
+    const std::string yaml = R"(
+data:
+  held: labelled([1, 0, 0], ["a", "b", "c"])
+  price: labelled([10, 1000, 5], ["b", "a", "d"])
+inputs: {x: uniform(size=3)}
+outputs:
+  y: )";
+    return joined(make_plan(parse_experiment(yaml + output, "a.yaml"))->warnings);
+  };
+  EXPECT_THAT(warnings_for("max(quantile(x, 0.9))"), HasSubstr("each sample's own quantile"));
+  EXPECT_THAT(warnings_for("median(mean(x))"), HasSubstr("write quantile(mean(...), 0.5)"));
+  EXPECT_THAT(warnings_for("mean(x*held*price)"), HasSubstr("paired by position"));
+  EXPECT_EQ(warnings_for("mean(x[0]*(held[1..2] - held[0..1]))"), "");
+}
+
+TEST(Warnings, LetASumWithAnItemThatNeverVariedReachItsTarget) {
+  const Ran ran(R"(
+samples: 2^24
+stop: {relative_error: 0.01, outputs: [total]}
+inputs: {z: normal()}
+outputs:
+  profile: mean(max(z*[2, 1, 0], 0))
+  total: sum(profile)
+  last: profile[2]
+)");
+  EXPECT_EQ(ran.outcome.stopped_by, "error");
+  EXPECT_TRUE(ran.covers("total", 3 / std::sqrt(2 * std::numbers::pi), 0.02));
+  EXPECT_THAT(ran.warnings("total"), HasSubstr("takes that part as exact"));
+  EXPECT_THAT(ran.warnings("last"), HasSubstr("the error is unknown"));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 """Models that Python's functions compute."""
 
+import itertools
 import signal
 import traceback
 
@@ -92,3 +93,22 @@ def test_a_wrong_result_is_named(returned, cause):
 def test_a_function_that_is_never_called_gets_a_warning():
     with pytest.warns(UserWarning, match="never calls the function 'beam'"):
         run({**BEAM, "model": {}, "outputs": {"m": "mean(P)"}}, Beam())
+
+
+def test_samples_that_share_their_calls_get_a_warning():
+    experiment = {**BEAM, "inputs": {"P": "integers(1, 2)", "L": "choice([1, 2])"}}
+    with pytest.warns(UserWarning, match="pass it a seed"):
+        run(experiment, Beam())
+
+
+def test_the_rounding_inside_a_function_loses_no_ties():
+    tenths = np.array([101, 102, 103, 104, 105, 107, 108, 111, 106, 109])
+    labels = [0, 1, 0, 0, 1, 1, 0, 1, 0, 1]
+    sums = [tenths[list(rows)].sum() for rows in itertools.combinations(range(10), 5)]
+    experiment = {
+        "sampler": "all",
+        "inputs": {"g": f"shuffle({labels})"},
+        "outputs": {"p": "pvalue(beam(g))"},
+    }
+    results = run(experiment, lambda g: g @ (tenths / 10) / 5 - (1 - g) @ (tenths / 10) / 5)
+    assert results["p"].value == pytest.approx(np.mean(sums >= tenths @ labels))

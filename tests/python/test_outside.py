@@ -261,6 +261,7 @@ def test_a_program_that_misbehaves_ends_the_run_with_the_cause(fault, cause):
     [
         ('\ufeff"","stress","tip"\r\n"1",2,1.5\r\n\r\n', True),
         ("\n# Beam 2.0\n tip , stress\n  0.15D+01,  2.0", True),
+        (" # Beam, 2.0\ntip,stress\n1.5+000,5.3-122\n", True),
         ("tip,stress\n,2\n", False),
         ("tip,stress\n\n", False),
         ("tip,stress\n-nan,NA\n", False),
@@ -288,6 +289,23 @@ def test_arrays_take_a_column_each_and_the_words_of_a_command_stay_text():
     assert Path("there/given").read_text() == "x[0],x[1],n\n1.5,2,7\n"
     assert Path("there/word").read_text() == word
     assert sorted(path.name for path in Path("results").iterdir()) == ["a-001.h5", "a-001.h5.calls"]
+
+
+def test_a_crash_names_the_row_that_the_program_stopped_at():
+    script = "echo tip,stress; echo 1,2; tail -n 2 > rest; echo no convergence; exit 1"
+    write({**OUTSIDE, "command": ["sh", "-c", script], "batch": 3, "workers": 1})
+    said = refusal()
+    load = Path("rest").read_text().split(",")[0]
+    assert f"3 rows, of which the first without a result is load = {load}," in said
+    assert "no convergence" in said
+
+
+def test_a_library_that_ends_the_process_does_not_pass_for_a_success():
+    shutil.copytree(ROOT / "configs" / "outside", ".", dirs_exist_ok=True)
+    Path("stop.c").write_text("#include <stdlib.h>\ndouble period_of() { exit(0); }")
+    subprocess.run(["cc", "-shared", "-fPIC", "stop.c", "-o", "libpendulum.so"], check=True)
+    done = subprocess.run(["tombola", "run", "linked.yaml"], capture_output=True, text=True)
+    assert done.returncode == 1 and "ended the process" in done.stderr
 
 
 def test_a_nan_argument_is_not_sent():

@@ -150,3 +150,13 @@ def test_a_rare_event_says_how_it_was_reached():
     results = tombola.run(experiment | {"outputs": {"p": "probability(x > 5)"}})
     assert results["p"].value == pytest.approx(2.866516e-7, rel=0.03)
     assert results.rare["method"] == "importance sampling"
+
+
+def test_a_series_that_replaces_a_labelled_vector_keeps_its_labels():
+    experiment = {
+        "data": {"price": 'labelled([1000, 10], ["a", "b"])'},
+        "inputs": {"x": "uniform()"},
+        "outputs": {"most": 'max(price["a"] + 0*x)'},
+    }
+    prices = pd.Series([20, 2000], index=["b", "a"])
+    assert tombola.run(experiment, data={"price": prices}, samples=8)["most"].value == 2000

@@ -19,7 +19,7 @@ def main() -> None:
     ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
     ctypes.CDLL(None).mallopt(trim_threshold, 2**30)
     names = (options.device, f"{options.device}_library", "variants", "everyday", "derivatives")
-    of_one_core = ["resampling"] if options.device == "cpu" else []
+    of_one_core = ["resampling", "outside"] if options.device == "cpu" else []
     modules = map(importlib.import_module, [*names, *of_one_core])
     jobs = {job.__name__: job for module in modules for job in module.JOBS}
     print_table(options, [jobs[name] for name in chosen_jobs(parser, options.jobs, list(jobs))])

@@ -97,15 +97,16 @@ bool Outputs::reduces(const Formula& call, bool is_outermost) const {
 }
 
 void Outputs::warn_of_nesting(const Formula& call) const {
+  const auto is_inner = [&](const char* name) { return call.parts[0].is_call(name); };
   if ((call.text != "min" && call.text != "max") || call.parts.empty() ||
-      !call.parts[0].is_call("mean"))
+      std::ranges::none_of(std::array{"mean", "quantile", "sd", "var"}, is_inner))
     return;
   plan_.warn(
       call.position,
       fmt::format(
-          "this is the {0} over samples of each sample's own mean; for the {0} of several means "
-          "over samples, make mean(...) an output, such as expected, and write {0}(expected)",
-          call.text));
+          "this is the {0} over samples of each sample's own {1}; for the {0} of several {1}s "
+          "over samples, make {1}(...) an output, such as expected, and write {0}(expected)",
+          call.text, call.parts[0].text));
 }
 
 std::size_t Outputs::reduce(const Formula& call, std::optional<std::size_t> place) {
@@ -193,6 +194,13 @@ std::optional<Term> Outputs::call(const Formula& call) {
   if (is_outside() && is_derivative(call)) return lower_derivative(*this, call);
   if (is_outside() && reduces(call, false))
     return value_of(reduce(call, std::nullopt), call.position);
+  if (is_outside() && call.is_call("median") && !model_.function_section(call.text) &&
+      !call.parts.empty() && reduces(call.parts[0], false) && !only_reduces(call.parts[0]))
+    plan_.warn(
+        call.position,
+        fmt::format("median is no reducer, so {0} is taken over the samples here; for the median "
+                    "over samples of each one's own {0}, write quantile({0}(...), 0.5)",
+                    call.parts[0].text));
   return model_.call(call);
 }
 
@@ -217,7 +225,9 @@ void Outputs::refuse_misplaced(const Formula& unknown) const {
   if (unknown.kind == Formula::Kind::call) return model_.refuse_misplaced(unknown);
   if (model_.find(name) != nullptr)
     fail(unknown.position,
-         "'{0}' differs from sample to sample, so an output must reduce it, as in mean({0})", name);
+         "'{0}' differs from sample to sample, so an output must reduce it, as in mean({0}) or "
+         "quantile({0}, 0.5)",
+         name);
   if (!places_.contains(name)) return;
   if (is_outside())
     fail(unknown.position, "the output '{}' is defined by itself, which is a circle", name);

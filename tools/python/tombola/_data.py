@@ -51,11 +51,19 @@ def _write_table(frame: pd.DataFrame, path: Path) -> str:
     return f'{quoted(str(path))}, delimiter=",", decimal=".", header=true, na=""{options}'
 
 
-def data_formula(value: Any, stem: Path, as_matrix: bool) -> str:
-    """Writes an array or a table under `stem`, and returns the formula that reads it."""
+def data_formula(value: Any, stem: Path, maker: str) -> str:
+    """Writes an array or a table under `stem`, and returns the formula that reads it.
+
+    `maker` is the function that made the entry that it replaces, whose kind it keeps.
+    """
+    if isinstance(value, pd.Series) and maker == "labelled":
+        values = data_formula(value.to_numpy(), stem, "")
+        if pd.api.types.is_integer_dtype(value.index):
+            return values
+        return f"labelled({values}, {formula(value.index.map(str))})"
     if isinstance(value, pd.DataFrame):
         arguments = _write_table(value, stem.with_suffix(".csv"))
-        return f"{'matrix' if as_matrix else 'table'}({arguments})"
+        return f"{'matrix' if maker == 'matrix' else 'table'}({arguments})"
     array = np.asarray(value)
     if array.ndim == 0:
         return formula(array.item(), in_list=True)

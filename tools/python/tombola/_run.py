@@ -37,17 +37,13 @@ def _yaml_of(experiment: Mapping[str, Any]) -> str:
     return str(yaml.safe_dump(whole, sort_keys=False, allow_unicode=True, width=2**30))
 
 
-def _matrices(text: str | bytes) -> list[str]:
-    """The names in data that are read as matrices. The command will explain any mistake."""
+def _makers(text: str | bytes) -> dict[str, str]:
+    """The function that makes each entry of data. The command will explain any mistake."""
     try:
         entries = yaml.load(text, yaml.BaseLoader)["data"].items()
     except (yaml.YAMLError, LookupError, TypeError, AttributeError):
-        return []
-    return [
-        name
-        for name, value in entries
-        if isinstance(value, str) and re.match(r"\s*matrix\b", value)
-    ]
+        return {}
+    return {name: re.split(r"\W", str(value).strip())[0] for name, value in entries}
 
 
 def _setting(name: str, value: Any) -> str:
@@ -111,13 +107,11 @@ def run(
     earlier = _identity(path)
     try:
         with tempfile.TemporaryDirectory(prefix="tombola-data-") as files:
-            matrices = _matrices(
-                Path(file).read_bytes() if data and os.path.isfile(file) else given
-            )
+            makers = _makers(Path(file).read_bytes() if data and os.path.isfile(file) else given)
             for name, value in (data or {}).items():
                 if not name.isidentifier():
                     raise ValueError(f"{name!r} cannot be a name in data")
-                reading = data_formula(value, Path(files, name), name in matrices)
+                reading = data_formula(value, Path(files, name), makers.get(name, ""))
                 words.insert(0, f"--set=data.{name}={reading}")
             call("run", *words, "--", file, given=given, functions=functions)
     except BaseException as error:

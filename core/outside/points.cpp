@@ -9,11 +9,23 @@
 
 namespace tombola {
 
-u64 KnownPoints::hash_at(const double* arguments) const {
-  return XXH3_64bits(arguments, argument_width_ * sizeof(double));
+namespace {
+
+/// A slot is fetched into the cache this many points before it is needed.
+constexpr i64 look_ahead = 16;
+
+}  // namespace
+
+std::vector<u64> KnownPoints::hashes_of(std::span<const double> rows, i64 stride) const {
+  std::vector<u64> hashes(rows.size() / stride + look_ahead);
+  for (std::size_t k = 0; k + look_ahead < hashes.size(); ++k)
+    hashes[k] = XXH3_64bits(&rows[k * stride], argument_width_ * sizeof(double));
+  return hashes;
 }
 
-u32& KnownPoints::slot_of(const double* arguments, u64 hash) {
+u32& KnownPoints::slot_of(const double* arguments, const u64* hashes) {
+  __builtin_prefetch(&slots_[hashes[look_ahead] & number_mask()]);
+  const u64 hash = hashes[0];
   for (u64 place = hash;; ++place) {
     u32& slot = slots_[place & number_mask()];
     if (slot == 0 || ((slot & ~number_mask()) == tag_of(hash) &&
@@ -25,27 +37,24 @@ u32& KnownPoints::slot_of(const double* arguments, u64 hash) {
 
 void KnownPoints::index_points(u64 slots) {
   slots_.assign(slots, 0);
-  for (i64 k = 0; k < size(); ++k) {
-    const u64 hash = hash_at(&rows_[k * width_]);
-    slot_of(&rows_[k * width_], hash) = tag_of(hash) | (k + 1);
-  }
+  const std::vector<u64> hashes = hashes_of(rows_, width_);
+  for (i64 k = 0; k < size(); ++k)
+    slot_of(&rows_[k * width_], &hashes[k]) = tag_of(hashes[k]) | (k + 1);
+  rows_.reserve(slots / 2 * width_);
 }
 
 std::vector<i64> KnownPoints::find_or_add(std::span<const double> arguments, bool pins) {
-  constexpr i64 look_ahead = 16;
   const i64 count = std::ssize(arguments) / argument_width_;
   if (const u64 needed = 2 * (size() + count); needed > slots_.size())
-    index_points(2 * std::bit_ceil(needed));
-  std::vector<u64> hashes(count + look_ahead);
-  for (i64 k = 0; k < count; ++k) hashes[k] = hash_at(&arguments[k * argument_width_]);
+    index_points(std::bit_ceil(needed));
+  const std::vector<u64> hashes = hashes_of(arguments, argument_width_);
 
   std::vector<i64> numbers(count, -1);
   rows_.resize((size() + count) * width_);
   for (i64 k = 0; k < count; ++k) {
-    __builtin_prefetch(&slots_[hashes[k + look_ahead] & number_mask()]);
     const auto own = arguments.subspan(k * argument_width_, argument_width_);
     if (std::ranges::any_of(own, [](double x) { return std::isnan(x); })) continue;
-    u32& slot = slot_of(own.data(), hashes[k]);
+    u32& slot = slot_of(own.data(), &hashes[k]);
     if (slot == 0) {
       std::ranges::copy(own, &rows_[size() * width_]);
       pinned_.push_back(false);

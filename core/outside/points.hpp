@@ -32,9 +32,10 @@ class KnownPoints {
   void forget_unpinned();
 
  private:
-  u64 hash_at(const double* arguments) const;
-  /// The slot that holds the point, or the empty one where it belongs.
-  u32& slot_of(const double* arguments, u64 hash);
+  /// Of each row's arguments, and then some zeros for `slot_of` to look ahead at.
+  std::vector<u64> hashes_of(std::span<const double> rows, i64 stride) const;
+  /// The slot that holds the point, or the empty one where it belongs. `hashes` starts at its own.
+  u32& slot_of(const double* arguments, const u64* hashes);
   u32 number_mask() const { return slots_.size() - 1; }
   u32 tag_of(u64 hash) const { return (hash >> 32) & ~number_mask(); }
   void index_points(u64 slots);

@@ -66,7 +66,7 @@ u64 Feed::most_samples() const {
   i64 numbers = std::max<i64>(columns_, 1);
   for (const OutsideCall& call : calls_)
     numbers += call.times * width_of(plan_->outside_models[call.model].arguments);
-  return std::clamp<u64>(most_numbers / numbers, 1, 1 << 16);
+  return std::clamp<u64>(most_numbers / numbers, 1, 1 << 15);
 }
 
 std::vector<std::string> Feed::warnings() const {

@@ -3,8 +3,12 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <mutex>
+
+#include "core/support/error.hpp"
 
 namespace tombola {
 namespace {
@@ -21,6 +25,26 @@ struct SignalState {
 };
 
 constinit SignalState signal_state;
+
+/// `exit` destroys its own thread's variables before it does anything that others could race with.
+struct ExitWatch {
+  ExitWatch() = default;
+  ExitWatch(const ExitWatch&) = delete;
+  ExitWatch& operator=(const ExitWatch&) = delete;
+  ~ExitWatch() {
+    if (!is_armed) return;
+    flockfile(stderr);  // So that only one thread says it.
+    std::fputs(
+        "tombola: error: a plugin or its library ended the process, as exit and Fortran's STOP do; "
+        "make it return NaN for a sample that it cannot compute\n",
+        stderr);
+    std::_Exit(static_cast<int>(ExitStatus::machine_failed));
+  }
+
+  bool is_armed = false;
+};
+
+thread_local ExitWatch exit_watch;
 
 }  // namespace
 
@@ -47,6 +71,9 @@ SignalTrap::~SignalTrap() {
 
 SignalShield::SignalShield() { ++signal_state.shields; }
 SignalShield::~SignalShield() { --signal_state.shields; }
+
+ExitTrap::ExitTrap() { exit_watch.is_armed = true; }
+ExitTrap::~ExitTrap() { exit_watch.is_armed = false; }
 
 int noted_signal() { return signal_state.noted; }
 int take_signal() { return signal_state.noted.exchange(0); }

@@ -28,6 +28,16 @@ class SignalShield {
   ~SignalShield();
 };
 
+/// While one exists, a call of `exit` on its thread ends the process with an error. Fortran's STOP in
+/// a user's library is exit(0), which must not pass for success.
+class ExitTrap {
+ public:
+  ExitTrap();
+  ExitTrap(const ExitTrap&) = delete;
+  ExitTrap& operator=(const ExitTrap&) = delete;
+  ~ExitTrap();
+};
+
 /// The signal that a trap noted, or 0.
 int noted_signal();
 /// The same, and forgets it, for a caller that acts on it.

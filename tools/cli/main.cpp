@@ -1,6 +1,5 @@
 // Reads the command line, and turns errors into messages and exit statuses.
 #include <CLI/CLI.hpp>
-#include <atomic>
 #include <csignal>
 
 #include "core/run/ranks.hpp"
@@ -185,49 +184,30 @@ class CommandLine {
   Ranks* ranks_;
 };
 
-std::atomic<bool> has_finished = false;
+}  // namespace
+}  // namespace tombola::cli
 
-/// Fortran's STOP in a linked library calls exit(0), which must not pass for success.
-void refuse_early_exit() {
-  if (has_finished) return;
-  std::fflush(nullptr);
-  std::fputs(
-      "tombola: error: a plugin or its library ended the process, as exit and Fortran's STOP do; "
-      "make it return NaN for a sample that it cannot compute\n",
-      stderr);
-  std::_Exit(static_cast<int>(ExitStatus::machine_failed));
-}
-
-int exit_status(int count, char** words) {
+int main(int count, char** words) {
+  using namespace tombola;
+  const ExitTrap exit_trap;
   // A file that outgrows its limit is then an error like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   Ranks ranks;
   auto status = static_cast<int>(ExitStatus::machine_failed);
   try {
-    const int finished = CommandLine(ranks).run(count, words);
+    const int finished = cli::CommandLine(ranks).run(count, words);
     ranks.leave();
     return finished;
   } catch (const Error& error) {
-    tell(error.what());
+    cli::tell(error.what());
     status = static_cast<int>(error.status());
   } catch (const Interrupted& interruption) {
     status = 128 + interruption.signal;
   } catch (const std::bad_alloc&) {
-    tell("tombola: error: out of memory");
+    cli::tell("tombola: error: out of memory");
   } catch (const std::exception& error) {
-    tell(diagnostic({}, "error", error.what()));
+    cli::tell(diagnostic({}, "error", error.what()));
   }
   ranks.abort(status);
-  return status;
-}
-
-}  // namespace
-}  // namespace tombola::cli
-
-int main(int count, char** words) {
-  using namespace tombola::cli;
-  std::atexit(refuse_early_exit);
-  const int status = exit_status(count, words);
-  has_finished = true;
   return status;
 }

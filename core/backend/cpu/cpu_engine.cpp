@@ -37,6 +37,7 @@ class Worker {
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stack_bytes);
     const auto enter = [](void* self) -> void* {
+      const ExitTrap trap;
       static_cast<Worker*>(self)->work_();
       return nullptr;
     };

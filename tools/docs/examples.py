@@ -13,13 +13,15 @@ CONFIGS = Path(__file__).resolve().parents[2] / "configs"
 
 
 def on_files(files: Any, config: Any) -> None:
-    for path in sorted(CONFIGS.glob("*.yaml")):
+    for path in sorted([*CONFIGS.rglob("*.yaml"), *CONFIGS.rglob("*.c")]):
+        name = path.relative_to(CONFIGS.parent)
+        gallery = "../" * len(name.parent.parts) + "gallery.md"
         page = (
-            f"# {path.name}\n\nRun this example with `tombola run configs/{path.name}`. "
-            f"The [gallery](../gallery.md) has its result.\n\n```yaml\n{path.read_text()}```\n"
+            f"# {path.name}\n\nThis is `{name}`. The [gallery]({gallery}) has its result.\n\n"
+            f"```{path.suffix[1:]}\n{path.read_text()}```\n"
         )
-        files.append(File.generated(config, f"configs/{path.stem}.md", content=page))
+        files.append(File.generated(config, f"{name}.md", content=page))
 
 
 def on_page_markdown(markdown: str, **_: Any) -> str:
-    return re.sub(r"\]\(\.\./(configs/[\w-]+)\.yaml\)", r"](\1.md)", markdown)
+    return re.sub(r"\]\(\.\./(configs/[\w/-]+\.(?:yaml|c))\)", r"](\1.md)", markdown)

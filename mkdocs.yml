@@ -3,7 +3,7 @@ site_description: A Monte Carlo engine for SIMD CPUs and CUDA GPUs
 site_dir: build/site
 use_directory_urls: false
 hooks: [tools/docs/examples.py]
-not_in_nav: /configs/*.md
+not_in_nav: /configs/
 extra_css: [site.css]
 
 theme:

@@ -12,13 +12,6 @@
 #define TOMBOLA_SHARED_WORDS 0
 #endif
 
-/// Before a loop: how many times to unroll it on each kind of device.
-#if defined(__CUDACC__)
-#define TOMBOLA_UNROLL_BY(on_cpu, on_gpu) TOMBOLA_UNROLL(on_gpu)
-#else
-#define TOMBOLA_UNROLL_BY(on_cpu, on_gpu) TOMBOLA_UNROLL(on_cpu)
-#endif
-
 namespace tombola {
 
 /// The 32-bit words that a GPU's shared memory offers.

@@ -53,6 +53,9 @@ using Doubles = Part<double>;
 using HalfWords = NativeVector<int, 2 * part_width>::Type;
 using LongLongs = Part<long long>;
 
+/// What AVX-512's built-ins take to mean the usual rounding.
+inline constexpr int current_rounding = 4;
+
 /// The overloads below replace this where GCC would take several instructions.
 template <class V> TOMBOLA_INLINE Part<u64> part_widen(V x) {
   return __builtin_convertvector(x, Part<u64>);
@@ -60,7 +63,6 @@ template <class V> TOMBOLA_INLINE Part<u64> part_widen(V x) {
 
 #if TOMBOLA_PART_WIDTH == 8 && !defined(__clang__)
 
-inline constexpr int current_rounding = 4;
 TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
   return Part<u64>(__builtin_ia32_pmuludq512_mask(HalfWords(a), HalfWords(b), LongLongs{}, 255));
 }
@@ -119,12 +121,24 @@ TOMBOLA_INLINE Part<u64> part_multiply_words(Part<u64> a, Part<u64> b) {
 #endif
 }
 TOMBOLA_INLINE Doubles part_fma(Doubles a, Doubles b, Doubles c) {
+#if __has_builtin(__builtin_elementwise_fma)
+  return __builtin_elementwise_fma(a, b, c);
+#elif __has_builtin(__builtin_aarch64_fmav2df)
+  return __builtin_aarch64_fmav2df(a, b, c);
+#else
   for (int i = 0; i < part_width; ++i) c[i] = __builtin_fma(a[i], b[i], c[i]);
   return c;
+#endif
 }
 TOMBOLA_INLINE Doubles part_sqrt(Doubles x) {
+#if __has_builtin(__builtin_elementwise_sqrt)
+  return __builtin_elementwise_sqrt(x);
+#elif __has_builtin(__builtin_aarch64_sqrtv2df)
+  return __builtin_aarch64_sqrtv2df(x);
+#else
   for (int i = 0; i < part_width; ++i) x[i] = __builtin_sqrt(x[i]);
   return x;
+#endif
 }
 /// Mode 0 is to the nearest, ties to even; 1 is down; 2 is up.
 template <int Mode> TOMBOLA_INLINE Doubles part_round(Doubles x) {
@@ -147,6 +161,8 @@ TOMBOLA_INLINE Floats part_fma(Floats a, Floats b, Floats c) {
   return __builtin_ia32_vfmaddps256(a, b, c);
 #elif TOMBOLA_PART_WIDTH == 4 && !defined(__clang__)
   return __builtin_ia32_vfmaddps(a, b, c);
+#elif __has_builtin(__builtin_elementwise_fma)
+  return __builtin_elementwise_fma(a, b, c);
 #else
   for (int i = 0; i < part_width; ++i) c[i] = __builtin_fmaf(a[i], b[i], c[i]);
   return c;
@@ -157,6 +173,8 @@ TOMBOLA_INLINE Floats part_sqrt(Floats x) {
   return __builtin_ia32_sqrtps256(x);
 #elif TOMBOLA_PART_WIDTH == 4 && !defined(__clang__)
   return __builtin_ia32_sqrtps(x);
+#elif __has_builtin(__builtin_elementwise_sqrt)
+  return __builtin_elementwise_sqrt(x);
 #else
   for (int i = 0; i < part_width; ++i) x[i] = __builtin_sqrtf(x[i]);
   return x;

@@ -10,6 +10,16 @@
 #include "core/kernel/lanes_cpu.hpp"
 #endif
 
+/// Before a loop: how many times to unroll it on each kind of device. With vectors of two doubles,
+/// each operation is already eight instructions, and unrolling would only slow the compiler.
+#if defined(__CUDACC__)
+#define TOMBOLA_UNROLL_BY(on_cpu, on_gpu) TOMBOLA_UNROLL(on_gpu)
+#elif TOMBOLA_PART_WIDTH == 2
+#define TOMBOLA_UNROLL_BY(on_cpu, on_gpu) TOMBOLA_UNROLL(1)
+#else
+#define TOMBOLA_UNROLL_BY(on_cpu, on_gpu) TOMBOLA_UNROLL(on_cpu)
+#endif
+
 namespace tombola {
 
 using F64 = Lanes<double>;

@@ -8,7 +8,7 @@ namespace tombola {
 /// Whole numbers are compared as signed, which is one instruction: keep them below 2^63.
 enum class Comparison { less, at_most, equal, unequal, unordered };
 
-#if TOMBOLA_PART_WIDTH == 8 && !defined(__clang__)
+#if TOMBOLA_PART_WIDTH == 8
 
 // Left to GCC's vector operators, chains of masks end up being taken apart bit by bit.
 inline constexpr bool masks_are_bits = true;
@@ -18,7 +18,11 @@ TOMBOLA_INLINE PartMask part_mask(bool x) { return x ? 255 : 0; }
 TOMBOLA_INLINE u32 part_flags(PartMask x) { return x; }
 TOMBOLA_INLINE Part<u64> part_ones(PartMask x) { return Part<u64>(__builtin_ia32_cvtmask2q512(x)); }
 TOMBOLA_INLINE PartMask part_test(Part<u64> a, Part<u64> b) {
+#if defined(__clang__)
+  return __builtin_ia32_cmpq512_mask(LongLongs(a & b), LongLongs{}, 4, 255);
+#else
   return __builtin_ia32_ptestmq512(LongLongs(a), LongLongs(b), 255);
+#endif
 }
 
 template <Comparison How, class V> TOMBOLA_INLINE PartMask part_compare(V a, V b) {
@@ -45,6 +49,15 @@ TOMBOLA_INLINE PartMask part_not_positive_normal(Doubles x) {
 }
 
 template <class V> TOMBOLA_INLINE V part_select(PartMask take, V a, V b) {
+#if defined(__clang__)
+  if constexpr (same_type<V, Doubles>) {
+    return __builtin_ia32_selectpd_512(take, a, b);
+  } else if constexpr (same_type<V, Part<float>>) {
+    return __builtin_ia32_selectps_256(take, a, b);
+  } else {
+    return V(__builtin_ia32_selectq_512(take, LongLongs(a), LongLongs(b)));
+  }
+#else
   if constexpr (same_type<V, Doubles>) {
     return __builtin_ia32_blendmpd_512_mask(b, a, take);
   } else if constexpr (same_type<V, Part<float>>) {
@@ -52,6 +65,7 @@ template <class V> TOMBOLA_INLINE V part_select(PartMask take, V a, V b) {
   } else {
     return V(__builtin_ia32_blendmq_512_mask(LongLongs(b), LongLongs(a), take));
   }
+#endif
 }
 
 #else
@@ -61,7 +75,7 @@ using PartMask = Part<i64>;
 
 TOMBOLA_INLINE PartMask part_mask(bool x) { return PartMask{} - (x ? 1L : 0L); }
 TOMBOLA_INLINE u32 part_flags(PartMask x) {
-#if TOMBOLA_PART_WIDTH == 4 && !defined(__clang__)
+#if TOMBOLA_PART_WIDTH == 4
   return __builtin_ia32_movmskpd256(Doubles(x));
 #elif TOMBOLA_PART_WIDTH == 2 && defined(__SSE2__)
   return __builtin_ia32_movmskpd(Doubles(x));

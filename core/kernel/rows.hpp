@@ -90,10 +90,15 @@ TOMBOLA_INLINE void part_pair(const double* table, const auto& at, int p, F64* c
 
 /// The same for four columns.
 TOMBOLA_INLINE void part_quads(const double* table, const Spilled& at, int p, F64* columns) {
-#if TOMBOLA_PART_WIDTH == 8 && !defined(__clang__)
+#if TOMBOLA_PART_WIDTH == 8
   const auto rows = [&](int i) __attribute__((always_inline)) {
+#if defined(__clang__)
+    return __builtin_shufflevector(load_doubles<4>(table + at[i]),
+                                   load_doubles<4>(table + at[i + 2]), 0, 1, 2, 3, 4, 5, 6, 7);
+#else
     const Doubles low = __builtin_ia32_pd512_256pd(load_doubles<4>(table + at[i]));
     return __builtin_ia32_insertf64x4_mask(low, load_doubles<4>(table + at[i + 2]), 1, low, 255);
+#endif
   };
   const Doubles halves[] = {rows(0), rows(1), rows(4), rows(5)};
   const auto spread = [&](int k, Doubles a, Doubles b) __attribute__((always_inline)) {

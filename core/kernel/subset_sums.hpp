@@ -63,13 +63,13 @@ template <int Size, class F> TOMBOLA_INLINE F64 sum_of_subset(const double* tabl
   const auto add_word = [&](int w, int bits) __attribute__((always_inline)) {
     const Word mask = word(w);
     const double* const rows = table + w * (subset_rows_per_word * subset_row);
-    TOMBOLA_UNROLL(11)
+    TOMBOLA_UNROLL_BY(11, 11)
     for (int k = 0; k * subset_bits < bits; ++k)
       sums[k % 2] += subset_sum(rows + k * subset_row, mask >> (k * subset_bits));
   };
   constexpr int whole_words = Size / 32;
   if constexpr (whole_words <= 4) {
-    TOMBOLA_UNROLL(4)
+    TOMBOLA_UNROLL_BY(4, 4)
     for (int w = 0; w < whole_words; ++w) add_word(w, 32);
   } else {
     TOMBOLA_UNROLL(1)

@@ -202,6 +202,14 @@ class Setup {
   }
 };
 
+#if defined(TOMBOLA_SETUP_BYTES)
+// The engine hands its own Setup to a user's plugin. With another library's strings and vectors, such
+// as those of libc++ or of GCC's old ABI, the size differs.
+static_assert(sizeof(Setup) == TOMBOLA_SETUP_BYTES,
+              "this compiler's C++ library is not the one that tombola was built with; set "
+              "TOMBOLA_CXX to g++ or to ziglang");
+#endif
+
 /// One of a plugin's functions, as the host calls it. A number is a Vector of one item.
 using HostFunction = void (*)(const Vector* arguments, double* results);
 

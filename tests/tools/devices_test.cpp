@@ -113,5 +113,22 @@ TEST_F(MockGpu, CudaHomeWinsOverANewerNvrtcOfTheSystem) {
   EXPECT_THAT(shell_.out, HasSubstr("toolkit/lib64/libnvrtc.so.12"));
 }
 
+TEST_F(MockGpu, AnNvrtcFromPipOrCondaWinsOverOneThatTheDriverCannotUse) {
+  ASSERT_EQ(shell_("cp driver/libcuda.so.1 driver/libnvrtc.so.13"), 0);
+  const std::string doctor = "doctor | grep ^nvrtc";
+  const std::string bare = "MOCK_INIT=100 CUDA_HOME= CUDA_PATH= VIRTUAL_ENV= CONDA_PREFIX= ";
+  with(bare, doctor);
+  if (shell_.out.find("libnvrtc.so.12") != std::string::npos)
+    GTEST_SKIP() << "this machine has an NVRTC of CUDA 12, which comes first";
+  for (const auto& [variable, folder] :
+       {std::pair("VIRTUAL_ENV", "lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib"),
+        {"CONDA_PREFIX", "targets/x86_64-linux/lib"}}) {
+    ASSERT_EQ(shell_(fmt::format("mkdir -p env/{0} && cp toolkit/lib64/* env/{0}", folder)), 0);
+    with(bare + variable + "=$PWD/env", doctor);
+    EXPECT_THAT(shell_.out, HasSubstr(fmt::format("env/{}/libnvrtc.so.12", folder)));
+    shell_("rm -r env");
+  }
+}
+
 }  // namespace
 }  // namespace tombola::test

@@ -1,5 +1,6 @@
 // Other compilers, limits on memory, Ctrl-C while compiling, and folders that cannot be written.
 #include "core/formats/file.hpp"
+#include "core/support/text.hpp"
 #include "tests/tools/command.hpp"
 
 namespace tombola::test {
@@ -56,6 +57,67 @@ TEST_F(Machine, WhatIsNoCompilerOrUsesFastMathIsRefused) {
   EXPECT_THAT(shell_.err, HasSubstr("does not work as a C++ compiler"));
   EXPECT_EQ(shell_("TOMBOLA_CXX='g++ -Ofast' tombola run a.yaml --device cpu"), 1);
   EXPECT_THAT(shell_.err, HasSubstr("fast math"));
+}
+
+/// A PATH with a GCC 8 and nothing else.
+class OldCompiler : public Machine {
+ protected:
+  OldCompiler() {
+    shell_("mkdir old");
+    write_script("old/g++",
+                 "printf '#define %s\\n' '__cplusplus 201402L' '__GNUC__ 8' "
+                 "'__GNUC_MINOR__ 5' '__GNUC_PATCHLEVEL__ 0'");
+  }
+  int alone(const std::string& settings, const std::string& arguments,
+            const std::string& program = "$(command -v tombola)") {
+    return shell_(
+        fmt::format("env -u TOMBOLA_CXX -u VIRTUAL_ENV -u CONDA_PREFIX -u PYTHONPATH HOME=$PWD "
+                    "TOMBOLA_CACHE=$PWD/cache REAL=\"$PATH\" PATH=$PWD/old {} {} {}",
+                    settings, program, arguments));
+  }
+  /// g++ stands in for both the compiler and the linker of pip's zig.
+  void install_zig(const std::string& prefix) {
+    const std::string folder = prefix + "/lib/python3.12/site-packages/ziglang";
+    shell_("mkdir -p " + shell_word(folder));
+    write_script(folder + "/zig",
+                 "PATH=$REAL; case $1 in clang) shift 2; exec g++ \"$@\";; "
+                 "ld.lld) shift; exec ld \"$@\";; esac");
+  }
+};
+
+TEST_F(OldCompiler, IsRefusedWithTheCommandThatGetsAnother) {
+  EXPECT_EQ(alone("", "doctor"), 1);
+  EXPECT_THAT(shell_.out, testing::AllOf(HasSubstr("too old: it is GCC 8.5.0"),
+                                         HasSubstr("pip install ziglang")));
+  EXPECT_EQ(alone("TOMBOLA_CXX=ziglang", "run a.yaml --device cpu"), 1);
+  EXPECT_THAT(shell_.err, HasSubstr("pip install ziglang"));
+}
+
+TEST_F(OldCompiler, GivesWayToPipsWhichGivesWayToOneThatWorks) {
+  install_zig("my [venv]");
+  const std::string active = "VIRTUAL_ENV=\"$PWD/my [venv]\"";
+  EXPECT_EQ(alone(active, "doctor"), 0) << shell_.out;
+  EXPECT_THAT(shell_.out, testing::ContainsRegex("ziglang/zig .*works\n *passed over.*GCC 8"));
+
+  write_script("old/c++", "PATH=$REAL exec g++ \"$@\"");
+  EXPECT_EQ(alone(active, "doctor"), 0) << shell_.out;
+  EXPECT_THAT(shell_.out, testing::ContainsRegex("old/c\\+\\+ .*works"));
+}
+
+TEST_F(OldCompiler, GivesWayToOneThatIsInstalledBesideTheCommand) {
+  install_zig("venv");
+  ASSERT_EQ(shell_("mkdir venv/bin && cp $(command -v tombola) venv/bin"), 0);
+  EXPECT_EQ(alone("", "doctor", "venv/bin/tombola"), 0);
+  EXPECT_THAT(shell_.out, testing::ContainsRegex("ziglang/zig .*works"));
+}
+
+TEST_F(Machine, APluginIsRefusedIfItsCompilerHasAnotherStandardLibrary) {
+  const std::string run =
+      fmt::format("tombola run a.yaml --device cpu --set sampler=stairs --set plugins={}",
+                  shell_word(source("tests/plugins/stairs.hpp").string()));
+  EXPECT_EQ(shell_(run), 0) << shell_.err;
+  EXPECT_NE(shell_("TOMBOLA_CXX='g++ -D_GLIBCXX_USE_CXX11_ABI=0' " + run), 0);
+  EXPECT_THAT(shell_.err, HasSubstr("not the one that tombola was built with"));
 }
 
 TEST_F(Machine, ASignalEndsTheCompilerAndItsChildrenAndCleansUp) {

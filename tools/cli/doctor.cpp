@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/backend/cache.hpp"
 #include "core/backend/cpu/compiler.hpp"
 #include "core/backend/cuda/cuda.hpp"
@@ -26,9 +28,13 @@ std::optional<std::string> trouble_on(const std::string& device) {
   }
 }
 
-std::string compiler_text() {
-  const std::vector<std::string> compiler = host_compiler();
-  return fmt::format("{} ({})", joined(compiler, " "), identify_compiler(compiler).name);
+/// The compiler that works, and those that were passed over for it.
+std::vector<TextRow> compiler_rows() {
+  const Compiler compiler = host_compiler();
+  std::vector<TextRow> rows{
+      {"compiler", fmt::format("{} ({}): works", compiler.text(), compiler.name)}};
+  for (const std::string& why : compiler.passed_over) rows.push_back({"", "passed over: " + why});
+  return rows;
 }
 
 std::string cache_text() {
@@ -55,9 +61,15 @@ int doctor_command(const Options& /*options*/) {
       {"tombola", std::string(version())},
       {"cpu", fmt::format("{}, {}", counted(choose_device("cpu", 0).threads, "thread"),
                           flags.empty() ? "portable vectors" : flags)},
-      {"memory", fmt::format("{} MB", with_commas(usable_memory() >> 20))},
-      {"compiler", cpu_trouble ? *cpu_trouble : compiler_text() + ": works"},
-      {"nvrtc", nvrtc ? fmt::format("{} ({})", *nvrtc, nvrtc_file()) : "not found"}};
+      {"memory", fmt::format("{} MB", with_commas(usable_memory() >> 20))}};
+  if (cpu_trouble) {
+    rows.push_back({"compiler", *cpu_trouble});
+  } else {
+    std::ranges::move(compiler_rows(), std::back_inserter(rows));
+  }
+  rows.push_back({"nvrtc", nvrtc
+                               ? fmt::format("{} ({})", *nvrtc, nvrtc_file())
+                               : fmt::format("not found; a GPU needs it: {}", how_to_get_nvrtc())});
   const GpuSurvey survey = survey_gpus();
   if (!survey.absent) rows.push_back({"driver", "for CUDA " + driver_version().value_or("")});
   if (survey.names.empty()) rows.push_back({"gpu", "none: " + survey.problem});

@@ -2,17 +2,25 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <boost/tokenizer.hpp>
 #include <map>
 
 #include "core/backend/cache.hpp"
 #include "core/backend/cpu/process.hpp"
 #include "core/support/environment.hpp"
+#include "core/support/installation.hpp"
 #include "core/support/signals.hpp"
 #include "core/support/text.hpp"
 
 namespace tombola {
 namespace {
+
+/// Kernels use __builtin_shufflevector, which GCC has had since this release.
+constexpr int oldest_gcc = 12;
+constexpr int oldest_clang = 14;
+constexpr std::string_view how_to_get_a_compiler =
+    "run `pip install ziglang`, or install g++ 12 or later, or set TOMBOLA_CXX";
 
 bool is_program(const Path& path) {
   std::error_code unknown;
@@ -48,64 +56,149 @@ ProcessResult list_macros(std::vector<std::string> command) {
   return run_process(command, folder.path());
 }
 
-}  // namespace
+/// The Clang and the linker inside zig. `zig c++` would first spend a minute on building a C++
+/// library, which the engine could not exchange objects with. So this takes the C headers from zig,
+/// and those of the engine's own C++ library from the wheel. Nothing is linked in: what the code
+/// calls is found in this process when it is loaded.
+Compiler compiler_inside(const Path& zig) {
+#if defined(__x86_64__)
+  const std::string target = "x86_64";
+  const std::string family = "x86";
+#else
+  const std::string target = "aarch64";
+  const std::string family = target;
+#endif
+  // zig's headers pose as any release of glibc. Before 2.23, <cmath> would expect more of them.
+  Compiler compiler{.command = {zig, "clang", "--target=" + target + "-linux-gnu", "-nostdinc",
+                                "-D__GLIBC_MINOR__=23"},
+                    .linker = {zig, "ld.lld", "-shared", "--eh-frame-hdr"}};
+  const Path lib = std::filesystem::weakly_canonical(zig).parent_path() / "lib";
+  const Path libc = lib / "libc/include";
+  for (const Path& folder :
+       {own_prefix() / "lib/tombola/include", lib / "include", libc / (family + "-linux-gnu"),
+        libc / "generic-glibc", libc / (family + "-linux-any"), libc / "any-linux-any",
+        Path("/usr/local/include"), Path("/usr/include")})
+    compiler.command.insert(compiler.command.end(), {"-isystem", folder});
+  return compiler;
+}
 
-std::vector<std::string> host_compiler() {
+std::optional<Path> pip_zig() {
+  for (const Path& folder : python_package_folders("ziglang")) {
+    if (is_program(folder / "zig")) return folder / "zig";
+  }
+  return std::nullopt;
+}
+
+/// The compilers to try, in order. Only their commands are filled in.
+std::vector<Compiler> candidates() {
   const std::string chosen = environment("TOMBOLA_CXX");
+  if (chosen == "ziglang") {
+    if (const std::optional<Path> zig = pip_zig()) return {compiler_inside(*zig)};
+    fail_machine("TOMBOLA_CXX names pip's compiler, which is not there; run `pip install ziglang`");
+  }
   // A path with spaces in it needs no quotes when it stands alone.
-  if (const std::optional<Path> path = find_program(chosen)) return {*path};
+  if (const std::optional<Path> path = find_program(chosen)) return {{.command = {*path}}};
   if (std::vector<std::string> words = command_words(chosen); !words.empty()) {
     const std::optional<Path> path = find_program(words[0]);
     if (!path) fail_machine("TOMBOLA_CXX names the compiler '{}', which is not there", words[0]);
     words[0] = *path;
-    return words;
+    return {{.command = words}};
   }
+  std::vector<Compiler> found;
   for (const char* const name : {"g++", "c++", "clang++"}) {
-    if (const std::optional<Path> path = find_program(name)) return {*path};
+    if (const std::optional<Path> path = find_program(name)) found.push_back({.command = {*path}});
   }
-  fail_machine(
-      "no C++ compiler is on the PATH, and tombola compiles each experiment; install g++, or set "
-      "TOMBOLA_CXX");
+  if (const std::optional<Path> zig = pip_zig()) found.push_back(compiler_inside(*zig));
+  return found;
 }
 
-std::string compiler_stamp(const std::vector<std::string>& command) {
-  std::string stamp;
-  for (const std::string& word : command) {
-    stamp += word + "\n";
-    if (const std::optional<Path> path = find_program(word)) {
-      stamp += fmt::format("{} {}\n", path->string(),
-                           std::filesystem::last_write_time(*path).time_since_epoch().count());
-    }
-  }
-  return stamp;
-}
-
-CompilerIdentity identify_compiler(const std::vector<std::string>& command) {
-  const ProcessResult answer = list_macros(command);
-  std::map<std::string_view, std::string_view> macros;
+/// Fills in what the compiler is, from its predefined macros. Returns why it cannot be used, if so.
+std::optional<std::string> identify(Compiler& compiler) {
+  const ProcessResult answer = list_macros(compiler.command);
+  std::map<std::string, std::string_view, std::less<>> macros;
   for (const std::string_view line : split(answer.output, '\n')) {
     const std::vector<std::string_view> words = split(line, ' ');
-    if (words.size() > 2 && words[0] == "#define") macros[words[1]] = words[2];
+    if (words.size() > 2 && words[0] == "#define") macros.emplace(words[1], words[2]);
   }
+  const std::string command = compiler.text();
   if (!answer.succeeded || !macros.contains("__cplusplus")) {
-    fail_machine("'{}' does not work as a C++ compiler; install g++, or set TOMBOLA_CXX\n    {}",
-                 joined(command, " "), printable(trimmed(answer.output).substr(0, 400)));
+    return fmt::format("'{}' does not work as a C++ compiler: {}", command,
+                       printable(trimmed(answer.output).substr(0, 400)));
   }
   if (macros["__FINITE_MATH_ONLY__"] == "1" || macros.contains("__ASSOCIATIVE_MATH__")) {
     fail_machine(
         "the compiler '{}' uses fast math, which would hide invalid samples and change results; "
         "take that option out of TOMBOLA_CXX",
-        joined(command, " "));
+        command);
   }
   // Other compilers define GCC's macros too.
-  if (macros.contains("__clang__")) {
-    return {false, fmt::format("Clang {}.{}.{}", macros["__clang_major__"],
-                               macros["__clang_minor__"], macros["__clang_patchlevel__"])};
+  compiler.is_clang = macros.contains("__clang__");
+  compiler.is_gcc =
+      !compiler.is_clang && macros.contains("__GNUC__") && !macros.contains("__EDG__");
+  if (!compiler.is_clang && !compiler.is_gcc) {
+    compiler.name = "neither GCC nor Clang";
+    return std::nullopt;
   }
-  if (!macros.contains("__GNUC__") || macros.contains("__EDG__"))
-    return {false, "neither GCC nor Clang"};
-  return {true, fmt::format("GCC {}.{}.{}", macros["__GNUC__"], macros["__GNUC_MINOR__"],
-                            macros["__GNUC_PATCHLEVEL__"])};
+  const std::string_view major = macros[compiler.is_gcc ? "__GNUC__" : "__clang_major__"];
+  compiler.name =
+      fmt::format("{} {}.{}.{}", compiler.is_gcc ? "GCC" : "Clang", major,
+                  macros[compiler.is_gcc ? "__GNUC_MINOR__" : "__clang_minor__"],
+                  macros[compiler.is_gcc ? "__GNUC_PATCHLEVEL__" : "__clang_patchlevel__"]);
+  const int oldest = compiler.is_gcc ? oldest_gcc : oldest_clang;
+  if (read_number(major).value_or(oldest) >= oldest) return std::nullopt;
+  return fmt::format("'{}' is too old: it is {}, and tombola needs {} or later", command,
+                     compiler.name, oldest);
+}
+
+/// Clang borrows GCC's C++ library and linker, which may be missing or too old.
+std::optional<std::string> try_library(const Compiler& compiler) {
+  const SignalTrap trap;
+  const TemporaryFolder folder(cache_folder());
+  std::vector<std::string> command = compiler.command;
+  command.insert(command.end(), {"-std=c++20", "-shared", "-include", "concepts", "-x", "c++",
+                                 "/dev/null", "-o", folder.path() / "empty.so"});
+  const ProcessResult answer = run_process(command, folder.path());
+  if (answer.succeeded) return std::nullopt;
+  return fmt::format("'{}' cannot build a library in C++20: {}", compiler.text(),
+                     printable(trimmed(answer.output).substr(0, 400)));
+}
+
+}  // namespace
+
+std::string Compiler::text() const { return linker.empty() ? joined(command, " ") : command[0]; }
+
+Compiler host_compiler() {
+  std::vector<Compiler> all = candidates();
+  std::vector<std::string> passed_over;
+  for (Compiler& compiler : all) {
+    std::optional<std::string> flaw = identify(compiler);
+    if (!flaw && !compiler.is_gcc && &compiler != &all.back()) flaw = try_library(compiler);
+    if (!flaw) {
+      compiler.passed_over = std::move(passed_over);
+      return compiler;
+    }
+    passed_over.push_back(*flaw);
+  }
+  if (all.empty()) {
+    fail_machine("no C++ compiler is on the PATH, and tombola compiles each experiment; {}",
+                 how_to_get_a_compiler);
+  }
+  fail_machine("tombola compiles each experiment, and has no compiler that it can use; {}\n    {}",
+               how_to_get_a_compiler, joined(passed_over, "\n    "));
+}
+
+std::string compilers_stamp() {
+  std::string stamp;
+  for (const Compiler& compiler : candidates()) {
+    for (const std::string& word : compiler.command) {
+      stamp += word + "\n";
+      if (const std::optional<Path> path = find_program(word)) {
+        stamp += fmt::format("{} {}\n", path->string(),
+                             std::filesystem::last_write_time(*path).time_since_epoch().count());
+      }
+    }
+  }
+  return stamp;
 }
 
 std::vector<std::string> processor_flags() {

@@ -7,21 +7,29 @@
 
 namespace tombola {
 
-/// The path of a program, then its arguments: $TOMBOLA_CXX, or else g++, c++ or clang++ on the PATH.
-std::vector<std::string> host_compiler();
-
-/// It changes when a program that the command names is replaced. Unlike `identify_compiler` it starts
-/// no process, which would take longer than a cached run.
-std::string compiler_stamp(const std::vector<std::string>& command);
-
-struct CompilerIdentity {
+struct Compiler {
+  /// The path of a program, then its arguments.
+  std::vector<std::string> command;
+  /// The command that links what it compiles; empty if it links by itself.
+  std::vector<std::string> linker;
   bool is_gcc = false;
+  bool is_clang = false;
   /// Such as "GCC 12.2.0".
   std::string name;
+  /// Why each compiler that would have been preferred was passed over.
+  std::vector<std::string> passed_over;
+
+  /// The command, as messages show it.
+  std::string text() const;
 };
 
-/// From its predefined macros. This fails if the command is no compiler that tombola can use.
-CompilerIdentity identify_compiler(const std::vector<std::string>& command);
+/// $TOMBOLA_CXX, or else the first that tombola can use of g++, c++ and clang++ on the PATH and the
+/// Clang in pip's ziglang package. If there is none, the error says how to get one.
+Compiler host_compiler();
+
+/// It changes when one of those programs comes, goes or is replaced. Unlike `host_compiler` it starts
+/// no process, which would take longer than a cached run.
+std::string compilers_stamp();
 
 /// The flags that choose the vector instructions: $TOMBOLA_CPU_FLAGS, or the best this CPU has.
 std::vector<std::string> processor_flags();

@@ -3,11 +3,13 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "core/backend/cache.hpp"
 #include "core/backend/cpu/compiler.hpp"
 #include "core/backend/cpu/process.hpp"
+#include "core/kernel/setup.hpp"
 #include "core/support/embedded.hpp"
 #include "core/support/signals.hpp"
 #include "core/support/text.hpp"
@@ -28,7 +30,9 @@ std::vector<std::string> flags_for(Purpose purpose, bool compiles_fast) {
                                  "-fvisibility=hidden",
                                  "-fstack-usage"};
   if (purpose == Purpose::host_part) {
-    flags.insert(flags.end(), {"-DTOMBOLA_HOST", "-I/usr/include/eigen3"});
+    flags.insert(flags.end(),
+                 {"-DTOMBOLA_HOST", fmt::format("-DTOMBOLA_SETUP_BYTES={}", sizeof(Setup)),
+                  "-I/usr/include/eigen3"});
   } else {
     const std::vector<std::string> processor = processor_flags();
     flags.insert(flags.end(), processor.begin(), processor.end());
@@ -47,6 +51,22 @@ std::vector<std::string> gcc_flags_for(const Unit& unit, Purpose purpose, bool c
   return flags;
 }
 
+/// They limit GCC's passes whose time grows fastest with a function's length. For narrow vectors that
+/// saves up to half of the time, and the code is as fast.
+constexpr std::array gcc_flags_for_long_code{"-fira-region=one",
+                                             "-fira-algorithm=priority",
+                                             "-fno-tree-dse",
+                                             "-fno-dse",
+                                             "--param=max-combine-insns=2",
+                                             "--param=sccvn-max-alias-queries-per-access=50"};
+
+/// The flags that only Clang takes.
+std::vector<std::string> clang_flags_for(Purpose purpose) {
+  // States are hashed with their padding, and Clang has no built-in that clears it.
+  if (purpose == Purpose::host_part) return {"-ftrivial-auto-var-init=pattern"};
+  return {};
+}
+
 /// The sum of the stack frames that -fstack-usage reported. Each line is FUNCTION, BYTES and KIND.
 std::uint64_t total_frame_bytes(const Path& folder) {
   double bytes = 0;
@@ -62,7 +82,8 @@ std::uint64_t total_frame_bytes(const Path& folder) {
 }
 
 /// Returns the shared library, followed by the size of its stack frames.
-std::string compile(const Unit& unit, std::vector<std::string> command) {
+std::string compile(const Unit& unit, const Compiler& compiler,
+                    const std::vector<std::string>& flags) {
   const SignalTrap trap;
   const TemporaryFolder folder(cache_folder());
   for (const EmbeddedFile& file : embedded_files()) {
@@ -74,14 +95,28 @@ std::string compile(const Unit& unit, std::vector<std::string> command) {
   const Path source = folder.path() / "kernel.cpp";
   const Path library = folder.path() / "kernel.so";
   write_file(source, unit.source);
+  std::vector<std::string> command = compiler.command;
+  command.insert(command.end(), flags.begin(), flags.end());
   command.insert(command.end(),
                  {"-I", folder.path(), "-include", folder.path() / "tombola/plugin.hpp"});
   for (const PluginHeader& header : unit.plugin_headers)
     command.insert(command.end(), {"-include", header.path});
-  command.insert(command.end(), {source, "-o", library});
+  const auto run = [&] {
+    const ProcessResult result = run_process(command, folder.path());
+    if (!result.succeeded) fail_to_compile(unit, command[0], result.output);
+  };
+  if (compiler.linker.empty()) {
+    command.push_back(source);
+  } else {
+    const Path object = folder.path() / "kernel.o";
+    command.insert(command.end(), {"-c", source, "-o", object});
+    run();
+    command = compiler.linker;
+    command.push_back(object);
+  }
+  command.insert(command.end(), {"-o", library});
   command.insert(command.end(), unit.libraries.begin(), unit.libraries.end());
-  const ProcessResult result = run_process(command, folder.path());
-  if (!result.succeeded) fail_to_compile(unit, command[0], result.output);
+  run();
   const std::uint64_t frames = total_frame_bytes(folder.path());
   return read_file(library, 1 << 30).append(reinterpret_cast<const char*>(&frames), sizeof(frames));
 }
@@ -89,20 +124,21 @@ std::string compile(const Unit& unit, std::vector<std::string> command) {
 }  // namespace
 
 Library load_library(const Unit& unit, Purpose purpose, const char* entry) {
-  const std::vector<std::string> compiler = host_compiler();
-  const std::string toolchain = compiler_stamp(compiler) +
-                                joined(flags_for(purpose, unit.runs_briefly)) +
-                                joined(gcc_flags_for(unit, purpose, unit.runs_briefly));
+  const std::string toolchain = compilers_stamp() + joined(flags_for(purpose, unit.runs_briefly)) +
+                                joined(gcc_flags_for(unit, purpose, unit.runs_briefly)) +
+                                joined(clang_flags_for(purpose));
   const CacheEntry found = cached(unit, toolchain, ".so", [&] {
-    const bool is_gcc = identify_compiler(compiler).is_gcc;
+    const Compiler compiler = host_compiler();
     // Narrow vectors make four times the code, which would take too long to optimise fully.
-    const bool compiles_fast =
-        unit.runs_briefly || (purpose != Purpose::host_part && has_narrow_vectors(compiler));
-    std::vector<std::string> command = compiler;
-    std::ranges::move(flags_for(purpose, compiles_fast), std::back_inserter(command));
-    if (is_gcc)
-      std::ranges::move(gcc_flags_for(unit, purpose, compiles_fast), std::back_inserter(command));
-    return compile(unit, command);
+    const bool is_narrow = purpose != Purpose::host_part && has_narrow_vectors(compiler.command);
+    const bool compiles_fast = unit.runs_briefly || is_narrow;
+    std::vector<std::string> flags = flags_for(purpose, compiles_fast);
+    if (compiler.is_gcc)
+      std::ranges::move(gcc_flags_for(unit, purpose, compiles_fast), std::back_inserter(flags));
+    if (compiler.is_gcc && is_narrow)
+      std::ranges::copy(gcc_flags_for_long_code, std::back_inserter(flags));
+    if (compiler.is_clang) std::ranges::move(clang_flags_for(purpose), std::back_inserter(flags));
+    return compile(unit, compiler, flags);
   });
   std::uint64_t frames = 0;
   std::memcpy(&frames, &found.code[found.code.size() - sizeof(frames)], sizeof(frames));
@@ -111,7 +147,8 @@ Library load_library(const Unit& unit, Purpose purpose, const char* entry) {
   void* const symbol = handle != nullptr ? dlsym(handle, entry) : nullptr;
   if (symbol != nullptr) return {symbol, frames, found.effort};
   const std::string why = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc's is for each thread.
-  if (why.find("undefined symbol") != std::string::npos) fail_to_compile(unit, compiler[0], why);
+  if (why.find("undefined symbol") != std::string::npos)
+    fail_to_compile(unit, host_compiler().command[0], why);
   fail_machine(
       "cannot load the compiled kernel ({}); if that folder is mounted noexec, set TOMBOLA_CACHE "
       "to one that is not",

@@ -21,6 +21,8 @@ std::unique_ptr<Engine> make_gpu_engine(int gpu, const Kernel& kernel);
 
 /// Such as "13.0"; nothing if NVRTC cannot be loaded.
 std::optional<std::string> nvrtc_version();
+/// What to do if it cannot.
+std::string_view how_to_get_nvrtc();
 /// The file that NVRTC was loaded from, once it has a version.
 std::string nvrtc_file();
 /// The newest CUDA that the driver supports, such as "13.0"; nothing if there is no driver.

@@ -2,11 +2,13 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <vector>
 
 #include "core/support/environment.hpp"
+#include "core/support/installation.hpp"
 
 namespace tombola::cuda {
 namespace {
@@ -18,19 +20,35 @@ std::vector<Path> toolkits() {
     if (!place.empty()) places.emplace_back(place);
   }
   places.insert(places.end(), {"", TOMBOLA_CUDA_ROOT, "/usr/local/cuda", "/usr"});
+  // pip has a folder for each part of CUDA 12, and one for all of CUDA 13.
+  for (const Path& nvidia : python_package_folders("nvidia"))
+    places.insert(places.end(), {nvidia / "cuda_nvrtc", nvidia / "cu13"});
+  // conda keeps CUDA in a folder for the processor, with links to its libraries in `lib`.
+  for (const Path& prefix : environment_prefixes())
+    std::ranges::move(matching_paths(prefix, "targets/*-linux"), std::back_inserter(places));
   return places;
 }
 
-void* load_nvrtc(const Path& folder) {
-  for (const char* const name : {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"}) {
-    void* const library = dlopen((folder / name).c_str(), RTLD_NOW);
-    if (library == nullptr) continue;
-    // NVRTC loads its built-ins by their name alone, so the loader must already know this folder's.
-    int major = 0;
-    int minor = 0;
-    reinterpret_cast<decltype(&nvrtcVersion)>(find_symbol(library, "nvrtcVersion"))(&major, &minor);
-    dlopen((folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)).c_str(), RTLD_NOW);
-    return library;
+void* load_nvrtc(const Path& folder, const std::string& name) {
+  void* const library = dlopen((folder / name).c_str(), RTLD_NOW);
+  if (library == nullptr) return nullptr;
+  // NVRTC loads its built-ins by their name alone, so the loader must already know this folder's.
+  int major = 0;
+  int minor = 0;
+  reinterpret_cast<decltype(&nvrtcVersion)>(find_symbol(library, "nvrtcVersion"))(&major, &minor);
+  dlopen((folder / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor)).c_str(), RTLD_NOW);
+  return library;
+}
+
+/// From the first toolkit that has a library with one of these names.
+void* find_nvrtc(const std::vector<std::string>& names) {
+  for (const Path& toolkit : toolkits()) {
+    for (const char* const folder : {"lib64", "lib", "lib/x86_64-linux-gnu"}) {
+      for (const std::string& name : names) {
+        if (void* const found = load_nvrtc(toolkit.empty() ? toolkit : toolkit / folder, name))
+          return found;
+      }
+    }
   }
   return nullptr;
 }
@@ -44,13 +62,16 @@ void* driver_library() {
 
 void* nvrtc_library() {
   static void* const library = []() -> void* {
-    for (const Path& toolkit : toolkits()) {
-      for (const char* const folder : {"lib64", "lib", "lib/x86_64-linux-gnu"}) {
-        if (void* const found = load_nvrtc(toolkit.empty() ? toolkit : toolkit / folder))
-          return found;
-      }
-    }
-    return nullptr;
+    // A driver cannot run the code of an NVRTC from a later major release than its own.
+    int driver = 13'000;
+    if (driver_library() != nullptr) TOMBOLA_DRIVER(cuDriverGetVersion)(&driver);
+    std::vector<std::string> suitable;
+    for (int major = driver / 1000; major >= 12; --major)
+      suitable.push_back(fmt::format("libnvrtc.so.{}", major));
+    void* const found = find_nvrtc(suitable);
+    // Any other is loaded so that the error can say what is wrong with it.
+    return found != nullptr ? found
+                            : find_nvrtc({"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"});
   }();
   return library;
 }

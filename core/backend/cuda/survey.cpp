@@ -47,17 +47,15 @@ void check_versions() {
         driver.text(), oldest_cuda);
   }
   if (cuda::nvrtc_library() == nullptr)
-    fail_machine("NVRTC (libnvrtc.so) is not installed; set CUDA_HOME to a CUDA toolkit");
+    fail_machine("NVRTC (libnvrtc.so) is not installed; {}", how_to_get_nvrtc());
   const Version nvrtc = version_of_nvrtc();
   if (nvrtc.major < oldest_cuda) {
-    fail_machine("NVRTC {} is too old; set CUDA_HOME to a toolkit of CUDA {} or later",
-                 nvrtc.text(), oldest_cuda);
+    fail_machine("NVRTC {} is too old; {}", nvrtc.text(), how_to_get_nvrtc());
   }
   if (driver.major < nvrtc.major) {
     fail_machine(
-        "the NVIDIA driver is too old for NVRTC {}: it supports CUDA {}; update the driver, or set "
-        "CUDA_HOME to a toolkit of CUDA {}",
-        nvrtc.text(), driver.text(), driver.major);
+        "the NVIDIA driver is too old for NVRTC {}: it supports CUDA {}; update the driver, or {}",
+        nvrtc.text(), driver.text(), how_to_get_nvrtc());
   }
 }
 
@@ -84,6 +82,11 @@ int start_driver() {
 std::optional<std::string> nvrtc_version() {
   if (cuda::nvrtc_library() == nullptr) return std::nullopt;
   return version_of_nvrtc().text();
+}
+
+// Every driver that tombola supports can use this release.
+std::string_view how_to_get_nvrtc() {
+  return "run `pip install nvidia-cuda-nvrtc-cu12`, or set CUDA_HOME to a toolkit of CUDA 12";
 }
 
 std::string nvrtc_file() {

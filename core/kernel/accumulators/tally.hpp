@@ -121,7 +121,7 @@ template <i64 ItemCount, int Counts, int Sums, bool Weighted> class Tally {
  private:
   static constexpr int terms = Sums + Counts - used_count;
   static constexpr bool by_warp =
-      on_gpu && Sums > 0 && terms <= 32 && ItemCount > 8 && ItemCount* terms <= 32768;
+      on_gpu && Sums > 0 && terms <= 32 && ItemCount > 8 && terms* ItemCount <= 32768;
   /// Shares too many for the stack are added to the words after every sample instead.
   static constexpr bool kept = !by_warp && ItemCount * (Counts + Sums) <= (on_gpu ? 2048 : 16384);
   using ByWarp = WarpShares<by_warp ? ItemCount : 1, terms>;

@@ -16,7 +16,7 @@ std::string identity_of(const OutsideModel& model) {
   std::string text = hash_of(model.name);
   for (const std::string& word : model.command.words) text += hash_of(word);
   for (const auto* const ports : {&model.arguments, &model.results}) {
-    text += ";";
+    text += ';';
     for (const Port& port : *ports) text += hash_of(port.name) + port.shape.described();
   }
   return hash_of(text);

@@ -108,7 +108,7 @@ void read_results_csv(std::string output, const Batch& batch) {
   std::vector<Row> rows = rows_of(std::move(output));
   const auto first = std::ranges::find_if_not(rows, is_blank);
   if (first == rows.end()) fail({}, "wrote nothing to its standard output");
-  const Row header = *first;
+  const Row header = std::move(*first);
   rows.erase(rows.begin(), first + 1);
   const std::vector<std::size_t> places = result_places(header, batch.model->results);
   // An empty line is a row without results, unless the rows are all there without it.

@@ -37,7 +37,7 @@ OpenFile file_holding(std::string_view text) {
 
 /// Returns the process, and sets `error` if the program could not be run. A fork would copy the
 /// page tables of a large process, and posix_spawn cannot make a child die with its parent.
-// NOLINTBEGIN(*vfork, *Vfork): on Linux, the child of vfork may make any system call.
+// NOLINTBEGIN(*vfork, *Vfork, *unsafe-functions): on Linux, the child of vfork may make any system call.
 pid_t spawn(char* const* words, const char* folder, std::array<int, 3> streams,
             volatile int& error) {
   const pid_t child = vfork();
@@ -49,7 +49,7 @@ pid_t spawn(char* const* words, const char* folder, std::array<int, 3> streams,
   error = errno;
   _exit(127);
 }
-// NOLINTEND(*vfork, *Vfork)
+// NOLINTEND(*vfork, *Vfork, *unsafe-functions)
 
 }  // namespace
 

@@ -207,25 +207,31 @@ template <class T, class A> TOMBOLA_INLINE void det(Matrix<A> a, T* result, T* w
   write_flag(result, 1, check);
 }
 
-/// The lower triangular L with L @ transpose(L) = a, from the lower triangle of `a`. It fails unless
-/// `a` is positive definite by more than rounding.
-template <class T, class A> TOMBOLA_INLINE void cholesky(Matrix<A> a, T* result, T* /*work*/) {
-  const i64 n = a.rows;
-  const Matrix<T> l{result, n, n};
-  const T check = copy_checked(a, result);
+/// Replaces a symmetric matrix, of which it reads the lower triangle, by its Cholesky factor. Returns
+/// 1 if a pivot fell to `tolerance` times its first size, and else 0.
+template <class T> TOMBOLA_INLINE T factor_symmetric(Matrix<T> l, double tolerance) {
   T failed(0.0);
-  for (i64 j = 0; j < n; ++j) {
-    const T least = fabs(l(j, j)) * (0x1p-52 * static_cast<double>(n));
-    for (i64 i = j; i < n; ++i) {
+  for (i64 j = 0; j < l.rows; ++j) {
+    const T least = fabs(l(j, j)) * tolerance;
+    for (i64 i = j; i < l.rows; ++i) {
       for (i64 k = 0; k < j; ++k) l(i, j) = fma(-l(i, k), l(j, k), l(i, j));
     }
     failed = select(l(j, j) > least, failed, T(1.0));
     l(j, j) = sqrt(l(j, j));
-    for (i64 i = j + 1; i < n; ++i) {
+    for (i64 i = j + 1; i < l.rows; ++i) {
       l(i, j) /= l(j, j);
       l(j, i) = T(0.0);
     }
   }
+  return failed;
+}
+
+/// The lower triangular L with L @ transpose(L) = a, from the lower triangle of `a`. It fails unless
+/// `a` is positive definite by more than rounding.
+template <class T, class A> TOMBOLA_INLINE void cholesky(Matrix<A> a, T* result, T* /*work*/) {
+  const i64 n = a.rows;
+  const T check = copy_checked(a, result);
+  const T failed = factor_symmetric(Matrix<T>{result, n, n}, 0x1p-52 * static_cast<double>(n));
   write_flag(result, n * n, check + failed);
 }
 

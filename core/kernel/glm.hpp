@@ -37,16 +37,8 @@ struct LogLinear {
 /// Replaces the lower triangle of `a` by the inverse of its Cholesky factor. Returns whether each
 /// column is further from the span of the earlier ones than a millionth of its length.
 template <class T> TOMBOLA_INLINE auto invert_factor(Matrix<T> a) {
-  T least(1.0);
-  for (i64 j = 0; j < a.rows; ++j) {
-    const T whole = a(j, j);
-    for (i64 i = j; i < a.rows; ++i) {
-      for (i64 k = 0; k < j; ++k) a(i, j) = fma(-a(i, k), a(j, k), a(i, j));
-    }
-    least = select(a(j, j) > 1e-12 * whole, least, T(0.0));
-    a(j, j) = 1.0 / sqrt(a(j, j));
-    for (i64 i = j + 1; i < a.rows; ++i) a(i, j) *= a(j, j);
-  }
+  const T failed = factor_symmetric(a, 1e-12);
+  for (i64 j = 0; j < a.rows; ++j) a(j, j) = 1.0 / a(j, j);
   for (i64 j = 0; j < a.rows; ++j) {
     for (i64 i = j + 1; i < a.rows; ++i) {
       T sum(0.0);
@@ -54,7 +46,7 @@ template <class T> TOMBOLA_INLINE auto invert_factor(Matrix<T> a) {
       a(i, j) = -sum * a(i, i);
     }
   }
-  return least > T(0.0);
+  return failed == T(0.0);
 }
 
 /// One pass over the rows, for the information matrix's lower triangle and the score. Returns the most

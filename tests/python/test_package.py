@@ -160,3 +160,8 @@ def test_a_series_that_replaces_a_labelled_vector_keeps_its_labels():
     }
     prices = pd.Series([20, 2000], index=["b", "a"])
     assert tombola.run(experiment, data={"price": prices}, samples=8)["most"].value == 2000
+
+
+def test_an_output_that_kept_no_sample_has_an_empty_plot():
+    nothing = tombola.run(DIE | {"outputs": {"kept": "keep(d, 5, where=d > 6)"}})["kept"]
+    assert list(nothing.plot().lines[0].get_ydata()) == []

@@ -1,5 +1,6 @@
 """Draws an output with matplotlib."""
 
+import math
 from typing import Any
 
 import matplotlib
@@ -108,7 +109,8 @@ def _draw(ax: Axes, points: list[Point], swept: list[dict[str, Any]], log: bool)
                 ax, point.fields, log, " ".join(f"{name}={x}" for name, x in settings.items())
             )
     elif form is Form.RECORDS:
-        ax.plot(fields["values"].values.reshape(len(fields["values"]), -1)[:, :MOST_SERIES], ".")
+        kept = fields["values"].values
+        ax.plot(kept.reshape(len(kept), math.prod(kept.shape[1:]))[:, :MOST_SERIES], ".")
     elif swept[0]:
         _sweep(ax, points, swept)
     elif "null_counts" in history and history.sizes["statistic"] == 1:

@@ -37,6 +37,7 @@ TEST(Examples, GiveTheKnownAnswers) {
                           {"logistic-power", "power.value", 0.7579, 0.008},
                           {"contingency", "fisher.value", 0.782684939, 2e-3},
                           {"log-rank", "p.observed", -10.250500948, 1e-8},
+                          {"log-rank", "p.value", 2 * 7029660 / 538257874440.0, 7e-6},
                           {"cluster-bootstrap", "rate.value", 0.334146, 5e-4},
                           {"sir", "spared.value", 116.645017, 0.01},
                           {"darwin", "p.hits", 863, 0},

@@ -71,6 +71,15 @@ Pairs parts_of(const Plan& plan) {
   return parts;
 }
 
+/// Each file's name, from the experiment's folder, and its text.
+Pairs texts_of(const auto& sources, const Experiment& experiment) {
+  const Path folder = experiment.file.parent_path().lexically_normal();
+  Pairs texts;
+  for (const auto& source : sources)
+    texts.emplace_back(Path(source->name).lexically_proximate(folder), source->text);
+  return texts;
+}
+
 std::string processor_name() {
   std::string info;
   try {
@@ -94,6 +103,15 @@ std::vector<std::string> changes(const Pairs& earlier, const Pairs& now, std::st
     }
   }
   return {names.begin(), names.end()};
+}
+
+/// What differs in the experiment's own text, and in the files that it includes.
+std::vector<std::string> changes_of_text(const Provenance& earlier, const Pairs& parts,
+                                         const Pairs& included) {
+  std::vector<std::string> changed = changes(earlier.parts, parts, "");
+  std::ranges::move(changes(earlier.included, included, "the included file "),
+                    std::back_inserter(changed));
+  return changed;
 }
 
 std::string what_differs(const std::vector<std::string>& changed) {
@@ -123,14 +141,8 @@ Outcome describe(const Simulation& simulation) {
                   .state = {.fingerprint = simulation.fingerprint(),
                             .points = static_cast<u64>(plan.points),
                             .skips_invalid = experiment.skip_invalid ? 1U : 0U}};
-  const Path folder = experiment.file.parent_path().lexically_normal();
-  for (const auto& source : experiment.included)
-    outcome.provenance.included.emplace_back(Path(source->name).lexically_proximate(folder),
-                                             source->text);
-  for (const auto& source : plan.registry->user_sources()) {
-    outcome.provenance.plugins.emplace_back(Path(source->name).lexically_proximate(folder),
-                                            source->text);
-  }
+  outcome.provenance.included = texts_of(experiment.included, experiment);
+  outcome.provenance.plugins = texts_of(plan.registry->user_sources(), experiment);
   for (const DataFile& file : plan.data_files) {
     outcome.provenance.data_files.emplace_back(file.name, file.hash);
     if (file.rows > 0)
@@ -147,15 +159,13 @@ Outcome describe(const Simulation& simulation) {
 }
 
 std::string difference(const Outcome& earlier, const Outcome& now) {
-  std::vector<std::string> changed = changes(earlier.provenance.parts, now.provenance.parts, "");
+  std::vector<std::string> changed =
+      changes_of_text(earlier.provenance, now.provenance.parts, now.provenance.included);
   std::ranges::move(
       changes(earlier.provenance.data_files, now.provenance.data_files, "the data file "),
       std::back_inserter(changed));
   std::ranges::move(changes(earlier.provenance.plugins, now.provenance.plugins, "the plugin "),
                     std::back_inserter(changed));
-  std::ranges::move(
-      changes(earlier.provenance.included, now.provenance.included, "the included file "),
-      std::back_inserter(changed));
   if (!changed.empty()) return what_differs(changed);
   const auto kind = [](const Outcome& outcome) { return outcome.device.substr(0, 3); };
   if (kind(earlier) != kind(now)) {
@@ -171,7 +181,8 @@ std::string difference(const Outcome& earlier, const Outcome& now) {
 }
 
 void check_same_parts(const Outcome& earlier, const Plan& plan) {
-  const std::vector<std::string> changed = changes(earlier.provenance.parts, parts_of(plan), "");
+  const std::vector<std::string> changed = changes_of_text(
+      earlier.provenance, parts_of(plan), texts_of(plan.experiment.included, plan.experiment));
   if (!changed.empty()) fail({}, "cannot resume: {}; {}", what_differs(changed), resume_advice);
 }
 

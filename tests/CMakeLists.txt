@@ -7,6 +7,8 @@ target_link_libraries(tombola_tests PRIVATE tombola_core tombola::tombola GTest:
 target_compile_definitions(tombola_tests PRIVATE "TOMBOLA_SOURCE=\"${PROJECT_SOURCE_DIR}\"")
 # The work is in the kernels, so optimising the tests would only slow the build.
 target_compile_options(tombola_tests PRIVATE -O0)
+# The linker keeps the first copy of each template, which must be the engine's optimised one.
+target_link_options(tombola_tests PRIVATE "LINKER:--whole-archive,$<TARGET_FILE:tombola_core>,--no-whole-archive")
 set_target_properties(tombola_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_dependencies(tombola_tests tombola)
 

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "core/backend/cache.hpp"
@@ -45,20 +44,17 @@ std::vector<std::string> gcc_flags_for(const Unit& unit, Purpose purpose, bool c
   if (purpose == Purpose::host_part) return {};
   // These let GCC keep structs and short arrays of vectors in registers.
   std::vector<std::string> flags{"--param=sra-max-scalarization-size-Ospeed=1024", "-fpeel-loops"};
-  // Interleaving chains of arithmetic gains a tenth, but is slow to compile for long code.
-  if (!compiles_fast && unit.source.size() < 30'000)
+  if (compiles_fast) {
+    // Limiting the passes whose time grows fastest with a function's length saves up to half of it.
+    flags.insert(flags.end(),
+                 {"-fira-region=one", "-fira-algorithm=priority", "-fno-tree-dse", "-fno-dse",
+                  "--param=max-combine-insns=2", "--param=sccvn-max-alias-queries-per-access=50"});
+  } else if (unit.source.size() < 30'000) {
+    // Interleaving chains of arithmetic gains a tenth, but is slow to compile for long code.
     flags.insert(flags.end(), {"-fschedule-insns", "-fsched-pressure"});
+  }
   return flags;
 }
-
-/// They limit GCC's passes whose time grows fastest with a function's length. For narrow vectors that
-/// saves up to half of the time, and the code is as fast.
-constexpr std::array gcc_flags_for_long_code{"-fira-region=one",
-                                             "-fira-algorithm=priority",
-                                             "-fno-tree-dse",
-                                             "-fno-dse",
-                                             "--param=max-combine-insns=2",
-                                             "--param=sccvn-max-alias-queries-per-access=50"};
 
 /// The flags that only Clang takes.
 std::vector<std::string> clang_flags_for(Purpose purpose) {
@@ -135,8 +131,6 @@ Library load_library(const Unit& unit, Purpose purpose, const char* entry) {
     std::vector<std::string> flags = flags_for(purpose, compiles_fast);
     if (compiler.is_gcc)
       std::ranges::move(gcc_flags_for(unit, purpose, compiles_fast), std::back_inserter(flags));
-    if (compiler.is_gcc && is_narrow)
-      std::ranges::copy(gcc_flags_for_long_code, std::back_inserter(flags));
     if (compiler.is_clang) std::ranges::move(clang_flags_for(purpose), std::back_inserter(flags));
     return compile(unit, compiler, flags);
   });

@@ -106,7 +106,9 @@ TEST(Derivatives, PassThroughCovariancesAndTimes) {
   EXPECT_THAT(ran.all("by_vol.value"), Pointwise(DoubleNear(5e-3), {2, 4}));
 }
 
-constexpr const char* loops_and_solvers = R"(
+TEST(Derivatives, PassThroughLoopsAndRoots) {
+  expect_differences(R"(
+data: {a: 1.3}
 inputs:
   u: uniform(1, 2)
   z: normal(size=6)
@@ -121,21 +123,33 @@ model:
       hit: hit or x > 2
       time: time + exponential(rate=1)
     until: time > 4
+)",
+                     {"mean(path)", "mean(walk.seen)", "mean(root(x, x^3 + x - a*u, 0, a + 9))"},
+                     "a", 1e-4, 1e-4);
+}
+
+TEST(Derivatives, PassThroughEquationsAndIntegrals) {
+  const std::string model = R"(
+samples: 16
+data: {a: 1.3}
+inputs:
+  u: uniform(1.5, 1.5)
+model:
   decay:
     start: {y: u, forced: 0}
     rates: {y: -a*y^2, forced: (a - 1.3)*sin(40*y) - forced}
     times: [0, 1, 3]
+outputs:
 )";
-
-TEST(Derivatives, PassThroughLoopsAndSolvers) {
-  // One large kernel would take far longer to compile than these.
-  for (const Texts& outputs :
-       {Texts{"mean(path)", "mean(walk.seen)", "mean(root(x, x^3 + x - a*u, 0, a + 9))"},
-        Texts{"mean(decay.y + decay.forced)"},
-        Texts{"mean(integral(x, exp(-a*x^2)*u, a - 1, inf))"},
-        Texts{"mean(integral(x, (a - 1.3)*cos(30*u*x) + max(x - a/2, 0), 0, 1))"}})
-    expect_differences("data: {a: 1.3}\n" + std::string(loops_and_solvers), outputs, "a", 1e-4,
-                       1e-4);
+  // Each is differentiated by hand, and any integral that is left is from scipy's quad. The terms
+  // with a - 1.3 are zero, so only their derivatives can make the solvers take short steps.
+  for (const auto& [formula, truth] : std::map<std::string, Numbers>{
+           {"decay.y + decay.forced", {0, -0.237737355, -0.274370073}},
+           {"integral(x, exp(-a*x^2)*u, a - 1, inf)", {-1.770213465}},
+           {"integral(x, (a - 1.3)*cos(30*u*x) + max(x - a/2, 0), 0, 1)", {-0.156091033}}}) {
+    const Ran ran(model + fmt::format("  d: derivative(mean({}), a)\n", formula));
+    EXPECT_THAT(ran.all("d.value"), Pointwise(DoubleNear(1e-5), truth)) << formula;
+  }
 }
 
 TEST(Derivatives, ByAVectorAreTheSameForwardsAndBackwards) {

@@ -2,7 +2,6 @@
 
 import csv
 import os
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -14,8 +13,8 @@ if Path("fault").exists():
     after, fault = Path("fault").read_text().split(maxsplit=1)
     if (len(log.read_text().splitlines()) if log.exists() else 0) >= int(after):
         if fault == "hang":
-            helper = subprocess.Popen(["sleep", "600"])
-            Path("pids.new").write_text(f"{os.getpid()} {helper.pid}")
+            helper = os.posix_spawnp("sleep", ["sleep", "600"], os.environ)
+            Path("pids.new").write_text(f"{os.getpid()} {helper}")
             Path("pids.new").rename("pids")
             time.sleep(600)
         exec(fault)

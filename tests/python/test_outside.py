@@ -200,7 +200,7 @@ def test_mpi_ranks_share_the_processes_and_survive_a_failure():
 @pytest.mark.parametrize("rows", [20, 150])
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_run_that_is_stopped_loses_no_batch_and_leaves_no_child(how, rows):
-    write({**OUTSIDE, "batch": 10, "workers": 1})
+    write({**OUTSIDE, "batch": 20, "workers": 1})
     Path("fault").write_text(f"{rows} hang")
     with subprocess.Popen(RUN, stdout=subprocess.DEVNULL) as process:
         wait_for(lambda: Path("pids").exists() or process.poll() is not None)

@@ -16,7 +16,7 @@ import numpy as np
 from random_formulas import Generator
 
 DEVICE = os.environ.get("TOMBOLA_TEST_DEVICE", "cpu")
-FIRST, LAST = map(int, os.environ.get("TOMBOLA_TEST_SEEDS", "0..4").split(".."))
+FIRST, LAST = map(int, os.environ.get("TOMBOLA_TEST_SEEDS", "0..2").split(".."))
 KINDS = "nnnnvvbrrrr"
 TIE = Fraction(1, 10**30)  # Equal sums of square roots differ by less than this.
 

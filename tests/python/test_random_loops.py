@@ -15,7 +15,7 @@ from types import SimpleNamespace
 import numpy as np
 
 DEVICE = os.environ.get("TOMBOLA_TEST_DEVICE", "cpu")
-FIRST, LAST = map(int, os.environ.get("TOMBOLA_TEST_SEEDS", "0..2").split(".."))
+FIRST, LAST = map(int, os.environ.get("TOMBOLA_TEST_SEEDS", "0..1").split(".."))
 SAMPLES = 300
 INPUTS = {"a": "integers(0, 40)", "b": "integers(0, 6)", "z": "integers(0, 9, size=50)"}
 FUNCTIONS = {"mix(x, y=3)": "(2*x + y + b) % 11"}

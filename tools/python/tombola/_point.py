@@ -1,4 +1,4 @@
-"""Reads one output of one run from a results file."""
+"""Reads the outputs of one run from a results file."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import boost_histogram as bh
+import h5netcdf
 import h5py
 import uhi.io.hdf5
 import xarray as xr
@@ -68,8 +69,7 @@ def _histogram_fields(node: xr.DataTree) -> xr.Dataset:
     return fields
 
 
-def read_point(run: h5py.Group, tree: xr.DataTree, name: str) -> Point:
-    node = tree["outputs"][name]
+def _read_point(stored: h5py.Group, node: xr.DataTree, history: xr.DataTree | None) -> Point:
     form = _form_of(node)
     is_histogram = form is Form.HISTOGRAM
     fields = _histogram_fields(node) if is_histogram else node.to_dataset().load()
@@ -83,6 +83,20 @@ def read_point(run: h5py.Group, tree: xr.DataTree, name: str) -> Point:
                 fields = fields.assign_coords({values.dims[0]: values.values})
     for variable in fields.variables.values():
         variable.attrs.pop("dimensions", None)
-    history = tree["history"][name].to_dataset().load() if name in run["history"] else xr.Dataset()
-    histogram = bh.Histogram(uhi.io.hdf5.read(run["outputs"][name])) if is_histogram else None
-    return Point(form, fields, history, histogram, warnings)
+    earlier = xr.Dataset() if history is None else history.to_dataset().load()
+    histogram = bh.Histogram(uhi.io.hdf5.read(stored)) if is_histogram else None
+    return Point(form, fields, earlier, histogram, warnings)
+
+
+def _tree(group: h5netcdf.Group) -> xr.DataTree:
+    children = {name: _tree(child) for name, child in group.groups.items()}
+    return xr.DataTree(xr.open_dataset(xr.backends.H5NetCDFStore(group)), children=children)
+
+
+def read_points(run: h5py.Group, same_run: h5netcdf.Group) -> dict[str, Point]:
+    """Reads only the groups that it needs, since the run's state would take far longer."""
+    outputs, history = _tree(same_run["outputs"]), _tree(same_run["history"])
+    return {
+        name: _read_point(stored, outputs.children[name], history.children.get(name))
+        for name, stored in run["outputs"].items()
+    }

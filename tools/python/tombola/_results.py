@@ -9,13 +9,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import h5netcdf
 import h5py
 import numpy as np
-import xarray as xr
 
 from ._command import call
 from ._output import Output
-from ._point import read_point
+from ._point import read_points
 
 
 class Results(Mapping[str, Output]):
@@ -27,7 +27,6 @@ class Results(Mapping[str, Output]):
         self.path = path.absolute()
         # This also refuses a file that is damaged or too new, in the command's words.
         self._printout = call("show", "--", self.path)
-        self._outputs: dict[str, Output] = {}
         with h5py.File(path, locking=False) as file:
             self.attrs: dict[str, Any] = {
                 name: value.item() if isinstance(value, np.generic) else value
@@ -43,10 +42,13 @@ class Results(Mapping[str, Output]):
                 self.rare = [one["rare"] for one in shown] if "rare" in runs[0] else None
             elif "rare" in file:
                 self.rare = json.loads(call("show", "--json", "--", self.path))["rare"]
-            with xr.open_datatree(path, engine="h5netcdf", driver_kwds={"locking": False}) as tree:
-                for name in runs[0]["outputs"]:
-                    points = [read_point(run, tree[run.name], name) for run in runs]
-                    self._outputs[name] = Output(name, points, swept)
+            with h5netcdf.File(path, locking=False, decode_vlen_strings=True) as netcdf:
+                points = [
+                    read_points(run, netcdf[run.name] if swept[0] else netcdf) for run in runs
+                ]
+        self._outputs = {
+            name: Output(name, [one[name] for one in points], swept) for name in points[0]
+        }
 
     def __getitem__(self, name: str) -> Output:
         if name not in self._outputs:

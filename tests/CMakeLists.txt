@@ -40,8 +40,14 @@ endif()
 
 set(TOMBOLA_TEST_CACHE "${PROJECT_BINARY_DIR}/test-cache" CACHE PATH "The tests' compile cache")
 include(GoogleTest)
-gtest_discover_tests(tombola_tests DISCOVERY_MODE PRE_TEST
+# These suites make long kernels of plain arithmetic, which compile in half the time at -O1. The examples
+# and the manual's snippets run the same features at the usual level.
+set(long_kernels "Derivatives.*:Steps.*:Rare.*")
+gtest_discover_tests(tombola_tests DISCOVERY_MODE PRE_TEST TEST_FILTER "-${long_kernels}"
                      PROPERTIES ENVIRONMENT "TOMBOLA_CACHE=${TOMBOLA_TEST_CACHE}")
+gtest_discover_tests(tombola_tests DISCOVERY_MODE PRE_TEST TEST_FILTER "${long_kernels}"
+                     PROPERTIES ENVIRONMENT "TOMBOLA_CACHE=${TOMBOLA_TEST_CACHE}"
+                                ENVIRONMENT_MODIFICATION "TOMBOLA_CPU_FLAGS=set:-march=native -O1")
 
 # These need the Python tools that tools/setup --python installs.
 set(python "${PROJECT_BINARY_DIR}/venv/bin/python")

@@ -130,10 +130,10 @@ model:
 
 TEST(Derivatives, PassThroughEquationsAndIntegrals) {
   const std::string model = R"(
-samples: 16
+sampler: all
 data: {a: 1.3}
 inputs:
-  u: uniform(1.5, 1.5)
+  u: choice([1, 1.25, 1.5, 2])
 model:
   decay:
     start: {y: u, forced: 0}
@@ -144,9 +144,9 @@ outputs:
   // Each is differentiated by hand, and any integral that is left is from scipy's quad. The terms
   // with a - 1.3 are zero, so only their derivatives can make the solvers take short steps.
   for (const auto& [formula, truth] : std::map<std::string, Numbers>{
-           {"decay.y + decay.forced", {0, -0.237737355, -0.274370073}},
-           {"integral(x, exp(-a*x^2)*u, a - 1, inf)", {-1.770213465}},
-           {"integral(x, (a - 1.3)*cos(30*u*x) + max(x - a/2, 0), 0, 1)", {-0.156091033}}}) {
+           {"decay.y + decay.forced", {0, -0.237370055, -0.217369877}},
+           {"integral(x, exp(-a*x^2)*u, a - 1, inf)", {-1.696454571}},
+           {"integral(x, (a - 1.3)*cos(30*u*x) + max(x - a/2, 0), 0, 1)", {-0.181095058}}}) {
     const Ran ran(model + fmt::format("  d: derivative(mean({}), a)\n", formula));
     EXPECT_THAT(ran.all("d.value"), Pointwise(DoubleNear(1e-5), truth)) << formula;
   }

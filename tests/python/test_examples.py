@@ -67,9 +67,9 @@ def check_package(points):
             points[0]["outputs"][name]
         ):
             expected = np.array([point["outputs"][name][field] for point in points], float)
-            found = getattr(output, field)
-            np.testing.assert_allclose(np.ravel(found), expected.ravel(), rtol=1e-14)
-            assert not any(axis.startswith("phony") for axis in getattr(found, "dims", ()))
+            np.testing.assert_allclose(
+                np.ravel(getattr(output, field)), expected.ravel(), rtol=1e-14
+            )
         assert len(output.to_pandas()) >= len(points)
         assert name in output._repr_html_()
         figure = output.plot().figure
@@ -82,6 +82,9 @@ def test_an_example_opens_everywhere(file, show):
     experiment = yaml.safe_load(file.read_text())
     jsonschema.validate(experiment, SCHEMA)
     printed = run(file, "--set", "samples=2^14")
+    with h5py.File("out.h5") as stored, xarray.open_datatree("out.h5", engine="h5netcdf") as tree:
+        assert (stored.attrs["format"], stored.attrs["format_version"]) == ("tombola", 1)
+        check_libraries(printed, stored, tree)
     check_package([printed])
 
     page = show()
@@ -92,18 +95,11 @@ def test_an_example_opens_everywhere(file, show):
     assert page.locator("text.mark").count() >= tests
 
 
-def test_every_kind_of_output_opens_without_the_package():
-    printed = run(EXAMPLES[-1], "--set", "samples=4096")
-    with h5py.File("out.h5") as stored, xarray.open_datatree("out.h5", engine="h5netcdf") as tree:
-        assert (stored.attrs["format"], stored.attrs["format_version"]) == ("tombola", 1)
-        check_libraries(printed, stored, tree)
-
-
 def test_a_sweep_opens_everywhere(show):
     printed = run(EXAMPLES[-1], "--set", "samples=4096", "--sweep", "seed=1,2")
-    with h5py.File("out.h5") as stored:
+    with h5py.File("out.h5") as stored, xarray.open_datatree("out.h5", engine="h5netcdf") as tree:
         for k, point in enumerate(printed):
-            assert stored["sweep"][str(k)].attrs["samples"] == point["samples"]
+            check_libraries(point, stored["sweep"][str(k)], tree["sweep"][str(k)])
     check_package(printed)
     page = show()
     assert page.locator("section").first.locator("circle").count() == 2

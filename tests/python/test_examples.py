@@ -67,9 +67,9 @@ def check_package(points):
             points[0]["outputs"][name]
         ):
             expected = np.array([point["outputs"][name][field] for point in points], float)
-            np.testing.assert_allclose(
-                np.ravel(getattr(output, field)), expected.ravel(), rtol=1e-14
-            )
+            found = getattr(output, field)
+            np.testing.assert_allclose(np.ravel(found), expected.ravel(), rtol=1e-14)
+            assert not any(axis.startswith("phony") for axis in getattr(found, "dims", ()))
         assert len(output.to_pandas()) >= len(points)
         assert name in output._repr_html_()
         figure = output.plot().figure
